@@ -1,0 +1,16 @@
+// Package conf holds a session's settings.
+package conf
+
+import "time"
+
+// Settings is the settings that change what a query means, parsed. It is
+// immutable: a session makes a new one when a setting changes, and a resolved
+// expression keeps the one that it was resolved under.
+type Settings struct {
+	ANSI          bool           // spark.sql.ansi.enabled
+	CaseSensitive bool           // spark.sql.caseSensitive
+	TimeZone      *time.Location // spark.sql.session.timeZone; its String is the setting's value
+}
+
+// Default returns Spark's defaults, in UTC.
+func Default() *Settings { return &Settings{ANSI: true, TimeZone: time.UTC} }

@@ -1,0 +1,41 @@
+package function
+
+import (
+	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+// Accumulator computes one aggregate call for many groups, numbered from 0, on
+// one goroutine. Its partial state is ordinary vectors, so that it can move
+// between workers, to disk, or to another process.
+//
+// Arguments and states may have any shape, and are borrowed. Output vectors are
+// flat, and borrowed until the accumulator's next call.
+type Accumulator interface {
+	// Grow adds empty groups until there are n.
+	Grow(n int)
+	// Reset drops every group, and keeps the memory.
+	Reset()
+	// Update adds rows of arguments to their groups, in order.
+	Update(groups *Groups, args []*vector.Vector) error
+	// Merge adds rows of partial state, which come after what the groups have seen.
+	Merge(groups *Groups, state []*vector.Vector) error
+	// StateTypes describes the vectors of the partial state.
+	StateTypes() []*types.Type
+	// State writes the partial state of the n groups that start at from.
+	State(from, n int, out []*vector.Vector)
+	// Result writes their final values.
+	Result(from, n int, out *vector.Vector) error
+	// Size returns the bytes held, in constant time.
+	Size() int64
+}
+
+// Groups assigns each row of a batch to a group. All the accumulators of an
+// operator get the same one, so it may keep work that they share.
+type Groups struct {
+	IDs   []uint32 // one for each row
+	Count int      // the groups that exist; every id is below it
+}
+
+// Set starts a new batch.
+func (g *Groups) Set(ids []uint32, count int) { g.IDs, g.Count = ids, count }

@@ -1,0 +1,37 @@
+// Package function is the contract for built-in functions: how one is declared,
+// bound to arguments, and run over vectors.
+package function
+
+import (
+	"time"
+
+	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/types"
+)
+
+// Env is what a statement's calls are bound under.
+type Env struct {
+	Settings *conf.Settings
+	Now      time.Time // the statement's start, for current_timestamp
+	// Fold evaluates an expression that reads no column; ok is false for any other.
+	Fold func(e plan.Expr) (value types.Value, ok bool, err error)
+}
+
+// Binding is a call whose arguments are resolved, and not yet coerced.
+type Binding struct {
+	*Env
+	Name string // in lower case, as written: it may be an alias
+	Args []plan.Expr
+	// Labels holds each argument as Spark prints it in a column's name.
+	Labels []string
+	// Names holds the name that each argument would have as a struct's field:
+	// that of a column or an alias, and otherwise "".
+	Names []string
+	Span  sqlerr.Span
+
+	// These are for aggregates.
+	Distinct    bool
+	IgnoreNulls *bool
+}

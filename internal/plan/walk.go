@@ -1,0 +1,139 @@
+package plan
+
+// Inputs returns n's direct inputs, which the caller must not change. Shared
+// subplans and subqueries are not among them.
+func Inputs(n Node) []Node {
+	switch n := n.(type) {
+	case *Project:
+		return []Node{n.Input}
+	case *Filter:
+		return []Node{n.Input}
+	case *Join:
+		return []Node{n.Left, n.Right}
+	case *Aggregate:
+		return []Node{n.Input}
+	case *Expand:
+		return []Node{n.Input}
+	case *Replicate:
+		return []Node{n.Input}
+	case *Sort:
+		return []Node{n.Input}
+	case *Limit:
+		return []Node{n.Input}
+	case *Union:
+		return n.Inputs
+	case *Repartition:
+		return []Node{n.Input}
+	}
+	return nil
+}
+
+// MapInputs applies f to n's inputs. It returns n itself if none changes.
+func MapInputs(n Node, f func(Node) Node) Node {
+	inputs, changed := mapSlice(Inputs(n), f)
+	if !changed {
+		return n
+	}
+	switch n := n.(type) {
+	case *Project:
+		return edit(n, func(n *Project) { n.Input = inputs[0] })
+	case *Filter:
+		return edit(n, func(n *Filter) { n.Input = inputs[0] })
+	case *Join:
+		return edit(n, func(n *Join) { n.Left, n.Right = inputs[0], inputs[1] })
+	case *Aggregate:
+		return edit(n, func(n *Aggregate) { n.Input = inputs[0] })
+	case *Expand:
+		return edit(n, func(n *Expand) { n.Input = inputs[0] })
+	case *Replicate:
+		return edit(n, func(n *Replicate) { n.Input = inputs[0] })
+	case *Sort:
+		return edit(n, func(n *Sort) { n.Input = inputs[0] })
+	case *Limit:
+		return edit(n, func(n *Limit) { n.Input = inputs[0] })
+	case *Union:
+		return edit(n, func(n *Union) { n.Inputs = inputs })
+	case *Repartition:
+		return edit(n, func(n *Repartition) { n.Input = inputs[0] })
+	}
+	return n
+}
+
+// Exprs returns n's own expressions.
+func Exprs(n Node) []Expr {
+	var exprs []Expr
+	MapExprs(n, func(e Expr) Expr {
+		exprs = append(exprs, e)
+		return e
+	})
+	return exprs
+}
+
+// MapExprs applies f to n's own expressions. It returns n itself if none changes.
+func MapExprs(n Node, f func(Expr) Expr) Node {
+	m := exprMapper{f: f}
+	var mapped Node
+	switch n := n.(type) {
+	case *Scan:
+		mapped = edit(n, func(n *Scan) { n.Filters = m.list(n.Filters) })
+	case *Values:
+		mapped = &Values{n.Output, m.rows(n.Rows)}
+	case *Project:
+		mapped = &Project{n.Input, m.items(n.Items)}
+	case *Filter:
+		mapped = &Filter{n.Input, m.one(n.Condition)}
+	case *Join:
+		mapped = edit(n, func(n *Join) {
+			n.Keys, _ = mapSlice(n.Keys, func(k JoinKey) JoinKey { return JoinKey{m.one(k.Left), m.one(k.Right), k.NullSafe} })
+			n.Condition, n.Test = m.one(n.Condition), m.one(n.Test)
+		})
+	case *Aggregate:
+		mapped = &Aggregate{n.Input, m.items(n.Groups), m.items(n.Aggregates)}
+	case *Expand:
+		mapped = &Expand{n.Input, n.Output, m.rows(n.Rows)}
+	case *Replicate:
+		mapped = &Replicate{n.Input, m.one(n.Times)}
+	case *Sort:
+		mapped = edit(n, func(n *Sort) {
+			n.Keys, _ = mapSlice(n.Keys, func(k SortKey) SortKey { return SortKey{m.one(k.Expr), k.Descending, k.NullsFirst} })
+		})
+	case *Repartition:
+		mapped = edit(n, func(n *Repartition) { n.Hash = m.one(n.Hash) })
+	}
+	if !m.changed {
+		return n
+	}
+	return mapped
+}
+
+type exprMapper struct {
+	f       func(Expr) Expr
+	changed bool
+}
+
+func (m *exprMapper) one(e Expr) Expr {
+	if e == nil {
+		return nil
+	}
+	mapped := m.f(e)
+	m.changed = m.changed || mapped != e
+	return mapped
+}
+
+func (m *exprMapper) list(exprs []Expr) []Expr {
+	exprs, _ = mapSlice(exprs, m.one)
+	return exprs
+}
+
+func (m *exprMapper) items(items []Item) []Item {
+	items, _ = mapSlice(items, func(item Item) Item { return Item{item.Column, m.one(item.Expr)} })
+	return items
+}
+
+func (m *exprMapper) rows(rows [][]Expr) [][]Expr {
+	mapped := make([][]Expr, len(rows))
+	for i, row := range rows {
+		mapped[i] = m.list(row)
+	}
+	return mapped
+}
