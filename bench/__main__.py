@@ -1,0 +1,94 @@
+"""The command line: python -m bench SUITE, or python -m bench latency."""
+
+import argparse
+import json
+import os
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+from bench import report, runner
+from bench.engines import ENGINES
+from bench.process import ROOT, confine_to_cores
+from bench.suites import SUITES
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def engine_list(text: str) -> list[str]:
+    names = text.split(",")
+    if unknown := [name for name in names if name not in ENGINES]:
+        raise argparse.ArgumentTypeError(f"no engine is named {', '.join(unknown)}")
+    return names
+
+
+def arguments() -> argparse.Namespace:
+    common = argparse.ArgumentParser(add_help=False)
+    common.add_argument("--threads", type=positive, default=os.cpu_count(), help="default: all")
+    common.add_argument("--json", type=Path, metavar="FILE", help="also write the figures here")
+    parser = argparse.ArgumentParser(prog="bench/run")
+    commands = parser.add_subparsers(dest="command", required=True)
+    commands.add_parser("latency", parents=[common], help="start-up, select 1 and idle memory")
+    for name, suite in SUITES.items():
+        add = commands.add_parser(name, parents=[common], help=suite.title).add_argument
+        add("--scale", type=float, default=1, help="scale factor (default: 1)")
+        add("--data", type=Path, metavar="DIR", help="the tables at that scale; made if absent")
+        add(
+            "--engines",
+            type=engine_list,
+            default="firesteel,duckdb,sail,spark",
+            help=f"any of {','.join(ENGINES)}; firesteel-1 has one thread (default: %(default)s)",
+        )
+        add("--queries", help="such as 1,6,q18 (default: all)")
+        add("--runs", type=positive, default=3, help="runs of each query (default: 3)")
+        add("--spark-runs", type=positive, metavar="RUNS", help="default: as --runs")
+        add(
+            "--answers",
+            type=Path,
+            metavar="DIR",
+            help="save Spark's answers here or, if Spark is not run, check against those here",
+        )
+    return parser.parse_args()
+
+
+def run_suite(args: argparse.Namespace) -> runner.Results:
+    suite = SUITES[args.command]
+    queries = suite.queries()
+    if args.queries:
+        by_name = {query.name: query for query in queries}
+        names = [f"q{name.removeprefix('q')}" for name in args.queries.split(",")]
+        if unknown := [name for name in names if name not in by_name]:
+            sys.exit(f"{suite.title} has no query {', '.join(unknown)}")
+        queries = [by_name[name] for name in names]
+    folder = args.data or ROOT / "bench" / "data" / f"{args.command}-sf{args.scale:g}"
+    tables = suite.tables(folder.resolve(), args.scale)
+    runs = {name: (name == "spark" and args.spark_runs) or args.runs for name in args.engines}
+    title = f"{suite.title}, scale {args.scale:g}"
+    return runner.measure(title, tables, queries, runs, args.threads, args.answers)
+
+
+def main() -> int:
+    args = arguments()
+    confine_to_cores(args.threads)
+    if args.command == "latency":
+        # Imported late: DuckDB's process loads this module again, and must not hold PySpark.
+        from bench import latency
+
+        costs = latency.measure(args.threads)
+        print(latency.markdown(costs))
+        figures, failed = asdict(costs), False
+    else:
+        results = run_suite(args)
+        print(report.markdown(results))
+        figures, failed = asdict(results), bool(report.faults(results))
+    if args.json:
+        args.json.write_text(json.dumps(figures, indent=2) + "\n")
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,73 @@
+"""Comparing an engine's answer with the reference, and keeping Spark's answers on disk."""
+
+import math
+from decimal import Decimal
+from itertools import groupby
+from pathlib import Path
+
+import pyarrow as pa
+
+from bench.workload import Query
+
+Row = tuple[object, ...]
+
+
+def save(folder: Path, query: Query, answer: pa.Table) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with pa.ipc.new_file(str(folder / f"{query.name}.arrow"), answer.schema) as writer:
+        writer.write_table(answer)
+
+
+def load(folder: Path, query: Query) -> pa.Table:
+    return pa.ipc.open_file((folder / f"{query.name}.arrow").read_bytes()).read_all()
+
+
+def difference(query: Query, want: pa.Table, got: pa.Table, *, exact: bool) -> str | None:
+    """Describes the first difference that the query does not permit, if there is one."""
+    if exact and _fields(want) != _fields(got):
+        return f"columns {_fields(got)}, want {_fields(want)}"
+    if want.shape != got.shape:
+        return f"(rows, columns) {got.shape}, want {want.shape}"
+    want_rows, got_rows = _rows(want), _rows(got)
+    keys = [want.column_names.index(name) for name in query.order_by]
+
+    def key(row: Row) -> Row:
+        return tuple(row[i] for i in keys)
+
+    start = 0
+    for _, tied in groupby(want_rows, key):
+        want_tied = list(tied)
+        end = start + len(want_tied)
+        got_tied = got_rows[start:end]
+        if end == query.limit and len(want_tied) > 1:
+            # LIMIT may cut through a tie, and then any of the tied rows is right.
+            want_tied, got_tied = [key(r) for r in want_tied], [key(r) for r in got_tied]
+        pairs = zip(sorted(want_tied, key=_rank), sorted(got_tied, key=_rank), strict=True)
+        for wanted, found in pairs:
+            if not all(_same(a, b, exact) for a, b in zip(wanted, found, strict=True)):
+                return f"near row {start + 1}: {found}, want {wanted}"
+        start = end
+    return None
+
+
+def _fields(table: pa.Table) -> list[str]:
+    return [f"{f.name}: {f.type}{'' if f.nullable else ' not null'}" for f in table.schema]
+
+
+def _rows(table: pa.Table) -> list[Row]:
+    return list(zip(*(column.to_pylist() for column in table.columns), strict=True))
+
+
+def _rank(row: Row) -> list[tuple[bool, object]]:
+    return [(value is None, value) for value in row]
+
+
+def _same(want: object, got: object, exact: bool) -> bool:
+    if not (isinstance(want, int | float | Decimal) and isinstance(got, int | float | Decimal)):
+        return want == got
+    if isinstance(want, int) and isinstance(got, int):
+        return want == got
+    if exact and not isinstance(want, float):
+        return want == got
+    # Sums of doubles depend on their order, and a quotient may differ in its sixth place.
+    return math.isclose(want, got, rel_tol=1e-9, abs_tol=0 if exact else 1.5e-6)

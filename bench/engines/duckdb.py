@@ -1,0 +1,53 @@
+"""DuckDB, timed inside its own process, so that it pays for no transport."""
+
+import functools
+import os
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from multiprocessing import get_context
+
+import duckdb
+import pyarrow as pa
+
+from bench.engines.base import Engine, Setup
+from bench.workload import Query
+
+
+@functools.cache
+def _database() -> duckdb.DuckDBPyConnection:
+    return duckdb.connect(config={"autoinstall_known_extensions": False})
+
+
+def _prepare(setup: Setup) -> int:
+    database = _database()
+    database.execute("SET threads = ?", [setup.threads])
+    database.execute("SET temp_directory = ?", [str(setup.folder)])
+    database.execute("SET enable_progress_bar = false")
+    # Footers may be kept between runs, as Firesteel keeps them; file data may not.
+    database.execute("SET enable_external_file_cache = false")
+    database.execute("SET parquet_metadata_cache = true")
+    for name, path in setup.tables.items():
+        database.read_parquet(str(path)).create_view(name)
+    return os.getpid()
+
+
+def _run(query: Query) -> tuple[pa.Table, float]:
+    database = _database()
+    start = time.perf_counter()
+    for statement in query.before:
+        database.execute(statement)
+    try:
+        answer = database.execute(query.select).to_arrow_table()
+        return answer, time.perf_counter() - start
+    finally:
+        for statement in query.after:
+            database.execute(statement)
+
+
+@contextmanager
+def start(setup: Setup) -> Iterator[Engine]:
+    with ProcessPoolExecutor(1, get_context("spawn")) as worker:
+        pid = worker.submit(_prepare, setup).result()
+        yield Engine(pid, duckdb.__version__, lambda query: worker.submit(_run, query).result())

@@ -1,0 +1,71 @@
+"""Results as Markdown."""
+
+from collections.abc import Iterable
+from statistics import geometric_mean
+
+from bench.runner import Results
+
+
+def table(header: list[str], rows: Iterable[list[str]]) -> str:
+    lines = [header, ["---"] + ["---:"] * (len(header) - 1), *rows]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def megabytes(count: int | None) -> str:
+    return f"{count / 1e6:,.0f}" if count else "-"
+
+
+def faults(results: Results) -> list[str]:
+    return [
+        f"- {query} on {engine}: {measurement.fault}"
+        for query, row in results.queries.items()
+        for engine, measurement in row.items()
+        if measurement.fault
+    ]
+
+
+def markdown(results: Results) -> str:
+    engines = ", ".join(
+        f"{name} {version} (runs: {results.runs[name]})"
+        for name, version in results.versions.items()
+    )
+    if problems := faults(results):
+        verdict = "Failed or different (left out of every mean):\n\n" + "\n".join(problems)
+    elif results.reference:
+        verdict = f"All answers agree with those of {results.reference}."
+    else:
+        verdict = "Answers were not checked: add spark, duckdb or --answers."
+    sections = [
+        f"## {results.title}, {results.threads} threads",
+        f"{engines}.",
+        "Median seconds. A ratio above 1 means that the first engine is faster.",
+        _times(results),
+        "Peak resident memory, in MB, including what earlier queries left resident.",
+        _memory(results),
+        verdict,
+    ]
+    return "\n\n".join(sections)
+
+
+def _times(results: Results) -> str:
+    first, *others = names = list(results.runs)
+
+    def line(label: str, times: list[float | None]) -> list[str]:
+        ratios = [f"{t / times[0]:.2f}" if t and times[0] else "-" for t in times[1:]]
+        return [label, *(f"{t:.3f}" if t else "failed" for t in times), *ratios]
+
+    medians = {query: [row[n].median for n in names] for query, row in results.queries.items()}
+    rows = [line(query, times) for query, times in medians.items()]
+    complete = [[t for t in times if t] for times in medians.values() if all(times)]
+    if columns := list(zip(*complete, strict=True)):
+        rows.append(line("**total**", [sum(column) for column in columns]))
+        label = f"**geometric mean** of {len(complete)}"
+        rows.append(line(label, [geometric_mean(column) for column in columns]))
+    return table(["query", *names, *(f"{name} / {first}" for name in others)], rows)
+
+
+def _memory(results: Results) -> str:
+    names = list(results.runs)
+    peaks = {q: [row[n].peak_bytes or 0 for n in names] for q, row in results.queries.items()}
+    peaks["**highest**"] = [max(column) for column in zip(*peaks.values(), strict=True)]
+    return table(["query", *names], ([q, *map(megabytes, row)] for q, row in peaks.items()))

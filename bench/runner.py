@@ -1,0 +1,110 @@
+"""Runs each query on every engine in turn, and checks the answers."""
+
+import statistics
+import sys
+import tempfile
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pyarrow as pa
+
+from bench import answers
+from bench.engines import starter
+from bench.engines.base import Engine, Setup
+from bench.process import peak_memory, reset_peak_memory
+from bench.workload import Query
+
+
+@dataclass
+class Measurement:
+    """One query on one engine."""
+
+    seconds: list[float] = field(default_factory=list)
+    peak_bytes: int | None = None
+    # The error it raised, or how its answer differs from the reference.
+    fault: str | None = None
+
+    @property
+    def median(self) -> float | None:
+        return statistics.median(self.seconds) if self.seconds and not self.fault else None
+
+
+@dataclass
+class Results:
+    title: str
+    threads: int
+    runs: dict[str, int]
+    versions: dict[str, str]
+    # Whose answers the others were checked against.
+    reference: str | None
+    # By query, then by engine.
+    queries: dict[str, dict[str, Measurement]] = field(default_factory=dict)
+
+
+def measure(
+    title: str,
+    tables: dict[str, Path],
+    queries: list[Query],
+    runs: dict[str, int],
+    threads: int,
+    saved: Path | None,
+) -> Results:
+    """Measures the engines that runs names. All stay up, so that drift touches them alike."""
+    with ExitStack() as stack:
+        engines = {}
+        for name in runs:
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="bench-")))
+            engines[name] = stack.enter_context(starter(name)(Setup(tables, threads, folder)))
+        _read_into_page_cache(tables)
+        versions = {name: engine.version for name, engine in engines.items()}
+        reference = "spark" if "spark" in runs or saved else "duckdb" if "duckdb" in runs else None
+        results = Results(title, threads, runs, versions, reference)
+        for query in queries:
+            row, given = _take_turns(query, engines, runs)
+            want = given[reference][0] if reference and given.get(reference) else None
+            if saved and "spark" not in runs:
+                want = answers.load(saved, query)
+            elif saved and want is not None:
+                answers.save(saved, query, want)
+            for name, tables_given in given.items() if want is not None else ():
+                exact = reference == "spark" and engines[name].exact
+                for got in tables_given:
+                    fault = row[name].fault or answers.difference(query, want, got, exact=exact)
+                    row[name].fault = fault
+            results.queries[query.name] = row
+            progress = (f"{n} {m.fault or format(m.median, '.3f')}" for n, m in row.items())
+            print(f"{query.name}:", ", ".join(progress), file=sys.stderr, flush=True)
+        return results
+
+
+def _take_turns(
+    query: Query, engines: dict[str, Engine], runs: dict[str, int]
+) -> tuple[dict[str, Measurement], dict[str, list[pa.Table]]]:
+    row = {name: Measurement() for name in engines}
+    given: dict[str, list[pa.Table]] = {name: [] for name in engines}
+    for turn in range(max(runs.values())):
+        for name, engine in engines.items():
+            measurement = row[name]
+            if turn >= runs[name] or measurement.fault:
+                continue
+            if turn == 0:
+                with suppress(OSError):
+                    reset_peak_memory(engine.pid)
+            try:
+                answer, seconds = engine.run(query)
+            except Exception as error:
+                measurement.fault = f"{type(error).__name__}: {str(error)[:300]}".splitlines()[0]
+                continue
+            given[name].append(answer)
+            measurement.seconds.append(seconds)
+            measurement.peak_bytes = peak_memory(engine.pid)
+    return row, given
+
+
+def _read_into_page_cache(tables: dict[str, Path]) -> None:
+    """Spares whichever engine goes first the wait for the disk."""
+    for path in tables.values():
+        with path.open("rb") as file:
+            while file.read(1 << 24):
+                pass

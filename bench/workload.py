@@ -1,0 +1,28 @@
+"""What a suite gives the runner: tables and queries."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Query:
+    """One timed unit: a SELECT, with any statements that surround it."""
+
+    name: str
+    select: str
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+    # The output columns that fix the order of rows; empty if any order will do.
+    order_by: tuple[str, ...] = ()
+    limit: int | None = None
+
+
+@dataclass(frozen=True)
+class Suite:
+    """A data set and its queries."""
+
+    title: str
+    # Given a folder and a scale, makes what is missing and maps table names to Parquet paths.
+    tables: Callable[[Path, float], dict[str, Path]]
+    queries: Callable[[], list[Query]]
