@@ -1,0 +1,106 @@
+version: "2"
+
+run:
+  timeout: 10m
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+formatters:
+  enable: [gofmt]
+
+linters:
+  default: standard
+  enable: [depguard]
+  exclusions:
+    presets: [std-error-handling]
+  settings:
+    depguard:
+      # The layers, from the bottom. A package imports from its own layer and those below.
+      # Tests may reach upwards, for example to build their input from SQL.
+      rules:
+        values:
+          files:
+            - "**/internal/types/**"
+            - "**/internal/sqlerr/**"
+            - "**/internal/decimal/**"
+            - "**/internal/datetime/**"
+            - "!$test"
+          deny:
+            - &vector {pkg: github.com/firesteel-sql/firesteel/internal/vector}
+            - &key {pkg: github.com/firesteel-sql/firesteel/internal/key}
+            - &simd {pkg: github.com/firesteel-sql/firesteel/internal/simd}
+            - &memory {pkg: github.com/firesteel-sql/firesteel/internal/memory}
+            - &ast {pkg: github.com/firesteel-sql/firesteel/internal/ast}
+            - &plan {pkg: github.com/firesteel-sql/firesteel/internal/plan}
+            - &function {pkg: github.com/firesteel-sql/firesteel/internal/function}
+            - &source {pkg: github.com/firesteel-sql/firesteel/internal/source}
+            - &parser {pkg: github.com/firesteel-sql/firesteel/internal/parser}
+            - &cast {pkg: github.com/firesteel-sql/firesteel/internal/cast}
+            - &coerce {pkg: github.com/firesteel-sql/firesteel/internal/coerce}
+            - &eval {pkg: github.com/firesteel-sql/firesteel/internal/eval}
+            - &codec {pkg: github.com/firesteel-sql/firesteel/internal/codec}
+            - &function-plugins {pkg: github.com/firesteel-sql/firesteel/internal/function/}
+            - &source-plugins {pkg: github.com/firesteel-sql/firesteel/internal/source/}
+            - &resolve {pkg: github.com/firesteel-sql/firesteel/internal/resolve}
+            - &optimize {pkg: github.com/firesteel-sql/firesteel/internal/optimize}
+            - &exec {pkg: github.com/firesteel-sql/firesteel/internal/exec}
+            - &session {pkg: github.com/firesteel-sql/firesteel/internal/session}
+            - &connect {pkg: github.com/firesteel-sql/firesteel/internal/connect}
+            - &root {pkg: github.com/firesteel-sql/firesteel$}
+        columns:
+          files:
+            - "**/internal/vector/**"
+            - "**/internal/key/**"
+            - "**/internal/simd/**"
+            - "**/internal/memory/**"
+            - "!$test"
+          deny: [*ast, *plan, *function, *source, *parser, *cast, *coerce, *eval, *codec,
+            *function-plugins, *source-plugins, *resolve, *optimize, *exec, *session,
+            *connect, *root]
+        contracts:
+          files:
+            - "**/internal/ast/**"
+            - "**/internal/plan/**"
+            - "**/internal/function/*.go"
+            - "**/internal/source/*.go"
+            - "!$test"
+          deny: [*parser, *cast, *coerce, *eval, *codec, *function-plugins, *source-plugins,
+            *resolve, *optimize, *exec, *session, *connect, *root]
+        machinery:
+          files:
+            - "**/internal/parser/**"
+            - "**/internal/cast/**"
+            - "**/internal/coerce/**"
+            - "**/internal/eval/**"
+            - "**/internal/codec/**"
+            - "!$test"
+          deny: [*function-plugins, *source-plugins, *resolve, *optimize, *exec, *session,
+            *connect, *root]
+        plugins:
+          files:
+            - "**/internal/function/*/**"
+            - "**/internal/source/*/**"
+            - "!$test"
+          deny: [*resolve, *optimize, *exec, *session, *connect, *root]
+        resolve:
+          files:
+            - "**/internal/resolve/**"
+            - "!$test"
+          deny: [*optimize, *exec, *session, *connect, *root]
+        optimize:
+          files:
+            - "**/internal/optimize/**"
+            - "!$test"
+          deny: [*resolve, *exec, *session, *connect, *root]
+        exec:
+          files:
+            - "**/internal/exec/**"
+            - "!$test"
+          deny: [*resolve, *optimize, *session, *connect, *root]
+        session:
+          files:
+            - "**/internal/session/**"
+            - "!$test"
+          deny: [*connect, *root]
