@@ -34,4 +34,11 @@ type Binding struct {
 	// These are for aggregates.
 	Distinct    bool
 	IgnoreNulls *bool
+
+	// Mode is how the call fails. The registry sets it.
+	Mode plan.FailureMode
+
+	registry *Registry
+	label    func(*Binding) string
+	outer    *Binding // the call whose rewrite this one is part of
 }
