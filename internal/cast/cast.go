@@ -1,0 +1,94 @@
+// Package cast converts values between types, and prints them, as Spark does.
+package cast
+
+import (
+	"time"
+
+	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/datetime"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/types"
+)
+
+// New returns input as the type to, or the error of a cast that mode forbids.
+func New(input plan.Expr, to *types.Type, mode plan.FailureMode, settings *conf.Settings, span sqlerr.Span) (plan.Expr, error) {
+	from := input.Type()
+	if from.Kind != types.KindNull && !types.EqualIgnoringNulls(from, to) && (from.Contains(unbuilt) || to.Contains(unbuilt)) {
+		return nil, sqlerr.NotImplemented("casting %s to %s", from.SQL(), to.SQL()).At(span)
+	}
+	if !Allowed(from, to, mode) {
+		return nil, forbidden(input, to, mode, settings).At(span)
+	}
+	return Unchecked(input, to, mode, settings, span), nil
+}
+
+// Unchecked is [New] for a cast that is known to be allowed.
+func Unchecked(input plan.Expr, to *types.Type, mode plan.FailureMode, settings *conf.Settings, span sqlerr.Span) *plan.Cast {
+	from := input.Type()
+	c := &plan.Cast{Input: input, To: to, Mode: mode, Settings: settings, Span: span}
+	if mode == plan.Try {
+		c.Null = input.Nullable() || !IsUpcast(from, to) && (from.Kind != types.KindString || to.Kind != types.KindBinary)
+	} else {
+		c.Null = input.Nullable() || ForcesNullable(from, to)
+	}
+	if literal, ok := input.(*plan.Literal); ok && from.Kind == types.KindString && literal.Value != nil && isDated(to) {
+		if value, ok := datetime.Special(literal.Value.(string), to, datetime.ZoneOf(settings.TimeZone), time.Now()); ok {
+			c.Input = &plan.Literal{Value: value, Result: to}
+		}
+	}
+	c.CanFail = canFail(c.Input.Type(), to, runMode(c))
+	return c
+}
+
+// runMode is the cast's mode, but for a TRY_CAST that has promised no nulls.
+func runMode(c *plan.Cast) plan.FailureMode {
+	if c.Mode == plan.Try && !c.Null {
+		return plan.ANSI
+	}
+	return c.Mode
+}
+
+func unbuilt(t *types.Type) bool {
+	return t.Kind >= types.KindVariant || t.Kind == types.KindTimestampNanos || t.Kind == types.KindTimestampNTZNanos
+}
+
+const cannotCast = "Cannot resolve <sqlExpr> due to data type mismatch: cannot cast <srcType> to <targetType>"
+
+var (
+	errForbidden = sqlerr.Define("DATATYPE_MISMATCH.CAST_WITHOUT_SUGGESTION", "42K09", sqlerr.Analysis,
+		cannotCast+".")
+	errUseFunction = sqlerr.Define("DATATYPE_MISMATCH.CAST_WITH_FUNC_SUGGESTION", "42K09", sqlerr.Analysis,
+		cannotCast+". Use <functionNames>.")
+	errUseSetting = sqlerr.Define("DATATYPE_MISMATCH.CAST_WITH_CONF_SUGGESTION", "42K09", sqlerr.Analysis,
+		cannotCast+" unless <config> is <configVal>.")
+)
+
+func forbidden(input plan.Expr, to *types.Type, mode plan.FailureMode, settings *conf.Settings) *sqlerr.Error {
+	from, keyword, label := input.Type(), "CAST", "..."
+	switch input := input.(type) {
+	case *plan.Column:
+		label = input.Name
+	case *plan.Literal:
+		label = Literal(input.Value, from, settings)
+	}
+	if mode == plan.Try {
+		keyword = "TRY_CAST"
+	}
+	params := []string{
+		"sqlExpr", `"` + keyword + "(" + label + " AS " + to.SQL() + `)"`, "srcType", quoted(from), "targetType", quoted(to),
+	}
+	switch {
+	case from.IsNumeric() && to.Kind == types.KindDate:
+		return errUseFunction.New(append(params, "functionNames", "`DATE_FROM_UNIX_DATE`")...)
+	case from.Kind == types.KindDate && to.IsNumeric():
+		return errUseFunction.New(append(params, "functionNames", "`UNIX_DATE`")...)
+	case mode == plan.ANSI && Allowed(from, to, plan.Legacy):
+		return errUseSetting.New(append(params, "config", sqlerr.ANSIConfig, "configVal", "'false'")...)
+	case mode == plan.Legacy && Allowed(from, to, plan.ANSI):
+		return errUseSetting.New(append(params, "config", sqlerr.ANSIConfig, "configVal", "'true'")...)
+	}
+	return errForbidden.New(params...)
+}
+
+func quoted(t *types.Type) string { return `"` + t.SQL() + `"` }

@@ -1,0 +1,161 @@
+package cast
+
+import (
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/types"
+)
+
+func isInterval(t *types.Type) bool {
+	return t.Kind == types.KindYearMonthInterval || t.Kind == types.KindDayTimeInterval
+}
+
+func isDated(t *types.Type) bool {
+	return t.Kind == types.KindDate || t.Kind == types.KindTimestamp || t.Kind == types.KindTimestampNTZ
+}
+
+func isExact(t *types.Type) bool { return t.IsIntegral() || t.Kind == types.KindDecimal }
+
+// everyPart reports whether two nested types of one kind have parts that pair
+// up, and match holds for each pair.
+func everyPart(from, to *types.Type, match func(from, to types.Field) bool) bool {
+	sources, targets := from.Parts(), to.Parts()
+	if len(sources) != len(targets) {
+		return false
+	}
+	for i, source := range sources {
+		if !match(source, targets[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// Allowed reports whether a cast may be written in a mode.
+func Allowed(from, to *types.Type, mode plan.FailureMode) bool {
+	legacy := mode == plan.Legacy
+	switch {
+	case from.Kind == types.KindNull || to.Kind == types.KindString:
+		return true
+	case from.Kind == to.Kind && from.IsNested():
+		if mode == plan.Try {
+			mode = plan.Legacy
+		}
+		return everyPart(from, to, func(from, to types.Field) bool {
+			nullable := from.Nullable || mode == plan.Legacy && ForcesNullable(from.Type, to.Type)
+			return Allowed(from.Type, to.Type, mode) && (to.Nullable || !nullable)
+		})
+	case from.Kind == to.Kind:
+		return true
+	case from.Kind == types.KindString:
+		return to.Kind != types.KindNull && !to.IsNested()
+	case from.IsNumeric():
+		return to.IsNumeric() || to.Kind == types.KindBoolean || to.Kind == types.KindTimestamp ||
+			isExact(from) && isInterval(to) || legacy && from.IsIntegral() && to.Kind == types.KindBinary
+	case from.Kind == types.KindBoolean:
+		return to.IsNumeric() || legacy && to.Kind == types.KindTimestamp
+	case from.Kind == types.KindTime || isInterval(from):
+		return isExact(to)
+	case from.Kind == types.KindDate:
+		return isDated(to) || legacy && (to.IsNumeric() || to.Kind == types.KindBoolean)
+	case from.Kind == types.KindTimestamp:
+		return isDated(to) || to.IsNumeric() || legacy && to.Kind == types.KindBoolean
+	}
+	return isDated(from) && isDated(to)
+}
+
+// ForcesNullable reports whether Spark calls the result nullable, whatever the input.
+func ForcesNullable(from, to *types.Type) bool {
+	switch {
+	case from.Kind == types.KindNull || to.Kind == types.KindString || types.Equal(from, to):
+		return false
+	case from.Kind == types.KindString:
+		return to.Kind != types.KindBinary
+	case to.Kind == types.KindDate:
+		return from.Kind != types.KindTimestamp
+	case from.Kind == types.KindDate:
+		return to.Kind != types.KindTimestamp
+	case to.Kind == types.KindDecimal:
+		return !fitsDecimal(from, to)
+	case to.IsIntegral():
+		return from.IsNumeric() && !from.IsIntegral() ||
+			from.Kind == types.KindTimestamp && to.Kind < types.KindLong ||
+			from.Kind == types.KindTime && to.Kind < types.KindInt
+	}
+	return from.IsFloating() && to.Kind == types.KindTimestamp
+}
+
+// wholeDigits returns the digits that Spark allows before the point of a boolean,
+// integer or decimal, and more than any decimal has for another type.
+func wholeDigits(t *types.Type) int {
+	switch {
+	case t.Kind == types.KindDecimal:
+		return t.Precision - t.Scale
+	case t.Kind == types.KindBoolean || t.IsIntegral():
+		return [...]int{types.KindBoolean: 1, types.KindByte: 3, types.KindShort: 5, types.KindInt: 10, types.KindLong: 20}[t.Kind]
+	}
+	return types.MaxPrecision + 1
+}
+
+// holds reports whether the exact type to has all the digits of from.
+func holds(from, to *types.Type) bool {
+	return wholeDigits(to) >= wholeDigits(from) && to.Scale >= from.Scale
+}
+
+// fitsDecimal reports whether every value of from fits, even after rounding up.
+func fitsDecimal(from, to *types.Type) bool {
+	return holds(from, to) || wholeDigits(to) > wholeDigits(from)
+}
+
+// IsUpcast reports whether Spark considers that a cast loses nothing.
+func IsUpcast(from, to *types.Type) bool {
+	switch {
+	case from.Kind == types.KindNull || types.Equal(from, to):
+		return true
+	case from.IsNested():
+		return from.Kind == to.Kind && everyPart(from, to, func(from, to types.Field) bool {
+			return IsUpcast(from.Type, to.Type) && (to.Nullable || !from.Nullable)
+		})
+	case to.Kind == types.KindString:
+		return true
+	case to.Kind == types.KindDecimal:
+		return isExact(from) && holds(from, to)
+	case from.Kind == types.KindDecimal:
+		return to.IsIntegral() && from.Scale == 0 && wholeDigits(from) < min(wholeDigits(to), 19)
+	case from.IsNumeric() && to.IsNumeric():
+		return from.Kind < to.Kind
+	case isDated(from) && isDated(to):
+		return to.Kind != types.KindDate
+	case isInterval(from):
+		return from.Kind == to.Kind
+	}
+	return from.Kind == types.KindTimestamp && to.Kind == types.KindLong ||
+		from.Kind == types.KindLong && to.Kind == types.KindTimestamp
+}
+
+// raisesInLegacy reports whether a failed cast is an error even with ANSI off.
+func raisesInLegacy(from, to *types.Type) bool {
+	return isInterval(to) || isInterval(from) && to.IsIntegral() || isDated(from) && isDated(to)
+}
+
+// canFail reports whether some value makes an allowed cast raise an error.
+func canFail(from, to *types.Type, mode plan.FailureMode) bool {
+	switch {
+	case mode == plan.Try || from.Kind == types.KindNull || to.Kind == types.KindString:
+		return false
+	case from.IsNested():
+		return !everyPart(from, to, func(from, to types.Field) bool { return !canFail(from.Type, to.Type, mode) })
+	case mode == plan.Legacy && !raisesInLegacy(from, to):
+		return false
+	case to.Kind == types.KindDecimal:
+		return !fitsDecimal(from, to)
+	case from.Kind == to.Kind:
+		return false
+	case from.Kind == types.KindString:
+		return to.Kind != types.KindBinary && to.Kind != types.KindCalendarInterval
+	case to.IsIntegral():
+		return from.Kind != types.KindBoolean && !IsUpcast(from, to)
+	case to.Kind == types.KindTimestamp || to.Kind == types.KindTimestampNTZ:
+		return from.IsFloating() || isDated(from)
+	}
+	return isInterval(to)
+}
