@@ -1,0 +1,251 @@
+package parser
+
+import (
+	"strings"
+
+	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/types"
+)
+
+// fromClause parses FROM. As in Spark, a comma binds as tightly as JOIN.
+func (p *parser) fromClause() ast.Relation {
+	p.expect("FROM")
+	start := p.at
+	left := p.relation()
+	for n := 0; p.accept(","); n++ {
+		p.link(n)
+		join := &ast.Join{Left: left}
+		join.Right, join.Lateral = p.joinOperand()
+		join.Pos = p.from(start)
+		left = p.joins(start, join)
+	}
+	return p.lateralViews(left)
+}
+
+func (p *parser) relation() ast.Relation {
+	p.nest()
+	defer p.unnest()
+	start := p.at
+	first, _ := p.joinOperand()
+	return p.joins(start, first)
+}
+
+func (p *parser) joinOperand() (operand ast.Relation, lateral bool) {
+	start := p.at
+	if lateral = p.acceptKeyword("LATERAL"); lateral && !p.isSubquery() && p.peek(1).key != "(" {
+		p.fail(errLateralInput.New(), start)
+	}
+	return p.relationPrimary(), lateral
+}
+
+var joinWords = []string{"JOIN", "NATURAL", "INNER", "CROSS", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"}
+
+func (p *parser) joins(start int, left ast.Relation) ast.Relation {
+	for n := 0; p.token().in(joinWords...); n++ {
+		p.link(n)
+		join := p.join(left)
+		join.Pos = p.from(start)
+		left = join
+	}
+	if p.isPivot() {
+		p.unsupported(p.token().key)
+	}
+	return left
+}
+
+func (p *parser) isPivot() bool {
+	return p.token().in("PIVOT", "UNPIVOT") && p.peek(1).in("(", "INCLUDE", "EXCLUDE")
+}
+
+// joinNames is indexed by [ast.JoinType].
+var joinNames = [...]string{"INNER", "CROSS", "LEFT OUTER", "RIGHT OUTER", "FULL OUTER", "LEFT SEMI", "LEFT ANTI"}
+
+func (p *parser) join(left ast.Relation) *ast.Join {
+	start := p.at
+	join := &ast.Join{Left: left, Natural: p.accept("NATURAL"), Type: p.joinType()}
+	p.expect("JOIN")
+	join.Right, join.Lateral = p.joinOperand()
+	switch {
+	case join.Natural && join.Lateral:
+		p.fail(errJoinTypes.New("joinType1", "LATERAL", "joinType2", "NATURAL"), start)
+	case join.Natural && join.Type == ast.CrossJoin:
+		p.fail(errJoinTypes.New("joinType1", "NATURAL", "joinType2", "CROSS"), start)
+	case join.Natural:
+	case p.accept("ON"):
+		join.Condition = p.expression()
+	case p.accept("USING"):
+		if join.Using = bracketed(p, p.declaredName); join.Lateral {
+			p.fail(errLateralUsing.New(), start)
+		}
+	case p.token().in("APPROX", "EXACT", "MATCH_CONDITION"):
+		p.unsupported("nearest-neighbour and as-of joins")
+	}
+	if join.Lateral && join.Type > ast.LeftJoin {
+		p.fail(errLateralJoinType.New("joinType", joinNames[join.Type]), start)
+	}
+	return join
+}
+
+func (p *parser) joinType() ast.JoinType {
+	var outer ast.JoinType
+	switch {
+	case p.accept("CROSS"):
+		return ast.CrossJoin
+	case p.accept("SEMI"), p.accept("LEFT", "SEMI"):
+		return ast.SemiJoin
+	case p.accept("ANTI"), p.accept("LEFT", "ANTI"):
+		return ast.AntiJoin
+	case p.accept("LEFT"):
+		outer = ast.LeftJoin
+	case p.accept("RIGHT"):
+		outer = ast.RightJoin
+	case p.accept("FULL"):
+		outer = ast.FullJoin
+	default:
+		p.accept("INNER")
+		return ast.InnerJoin
+	}
+	p.accept("OUTER")
+	return outer
+}
+
+func (p *parser) relationPrimary() ast.Relation {
+	start := p.at
+	switch {
+	case p.isSubquery() && !p.is("(", "VALUES") || p.is("(", "VALUES") && !p.valuesAreJoined():
+		query := p.subquery()
+		if aliased := p.tableAlias(start, query); aliased != query {
+			return aliased
+		}
+		return &ast.Alias{Pos: p.from(start), Input: query}
+	case p.accept("("):
+		inner := p.relation()
+		p.expect(")")
+		return p.tableAlias(start, inner)
+	case p.isKeyword("VALUES") && !p.peek(1).in(".", "AS", "WHERE"):
+		return p.values()
+	case p.is("STREAM") && (p.peek(1).key == "(" || p.peek(2).key == "."):
+		p.unsupported("streaming")
+	case p.token().in(joinWords...) && p.peek(1).key != "(":
+		p.unexpected()
+	}
+	name := p.qualifiedName()
+	if p.is("(") {
+		return p.tableAlias(start, p.tableFunction(start, name))
+	}
+	table := &ast.Table{Pos: p.from(start), Name: name}
+	if p.isTimeTravel(0) || p.is("FOR") && p.isTimeTravel(1) {
+		p.unsupported("time travel")
+	}
+	if p.is("WITH", "(") {
+		p.advance()
+		table.Options = p.options()
+	}
+	return p.tableAlias(start, table)
+}
+
+// valuesAreJoined tells (VALUES 1 a JOIN b), which is no query, from (VALUES 1).
+func (p *parser) valuesAreJoined() bool {
+	for n := 2; p.peek(n).kind != endOfInput && !p.peek(n).in(")", "SELECT"); n += int(p.peek(n).width) + 1 {
+		if p.peek(n).key == "JOIN" {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *parser) isTimeTravel(n int) bool {
+	return p.peek(n).in("VERSION", "SYSTEM_VERSION", "TIMESTAMP", "SYSTEM_TIME") && p.peek(n+1).key == "AS" && p.peek(n+2).key == "OF"
+}
+
+func (p *parser) tableFunction(start int, name []string) ast.Relation {
+	var args []ast.Expr
+	if !p.accept("(", ")") {
+		args = bracketed(p, p.argument)
+	}
+	return &ast.TableFunction{Pos: p.from(start), Name: name, Args: args}
+}
+
+func (p *parser) values() ast.Relation {
+	start := p.at
+	p.expect("VALUES")
+	rows := list(p, func() []ast.Expr { return rowValues(p.expression()) })
+	return p.tableAlias(start, &ast.Values{Pos: p.from(start), Rows: rows})
+}
+
+// tableAlias returns input under its alias, if one is next.
+func (p *parser) tableAlias(start int, input ast.Relation) ast.Relation {
+	if p.is("TABLESAMPLE", "(") {
+		p.unsupported("TABLESAMPLE")
+	}
+	if !p.acceptKeyword("AS") && !p.isBareTableAlias() {
+		return input
+	}
+	alias := &ast.Alias{Input: input, Name: p.identifier()}
+	if p.is("(") {
+		alias.Columns = bracketed(p, p.declaredName)
+	}
+	alias.Pos = p.from(start)
+	return alias
+}
+
+func (p *parser) isBareTableAlias() bool {
+	t := p.token()
+	return t.isIdentifier() && !t.in(joinWords...) && !p.startsClause() && !p.isPivot() &&
+		!t.in("ON", "USING", "LATERAL", "UNION", "INTERSECT", "EXCEPT", "MINUS") &&
+		!p.is("INSERT", "INTO") && !p.is("INSERT", "OVERWRITE")
+}
+
+// lateralViews parses each LATERAL VIEW as the lateral join that it is.
+func (p *parser) lateralViews(input ast.Relation) ast.Relation {
+	for n := 0; p.is("LATERAL", "VIEW"); n++ {
+		p.link(n)
+		start := p.at
+		p.expect("LATERAL", "VIEW")
+		join := &ast.Join{Left: input, Lateral: true}
+		if p.accept("OUTER") {
+			join.Type = ast.LeftJoin
+		}
+		alias := &ast.Alias{Input: p.tableFunction(p.at, p.qualifiedName())}
+		if !p.is("AS") {
+			alias.Name = p.identifier()
+		}
+		if p.accept("AS") || p.isBareTableAlias() {
+			alias.Columns = list(p, p.identifier)
+		}
+		alias.Pos = p.from(start)
+		join.Pos, join.Right = alias.Pos, alias
+		input = join
+	}
+	return input
+}
+
+// options parses (key = 'value', …). The keys come back in lower case.
+func (p *parser) options() map[string]string {
+	options := map[string]string{}
+	bracketed(p, func() string {
+		start := p.at
+		var key string
+		if p.token().kind == stringToken {
+			var quoted strings.Builder // not stringValue, which would join the value on
+			unquoteString(&quoted, p.source(p.advance()))
+			key = quoted.String()
+		} else {
+			key = strings.Join(p.dottedName(), ".")
+		}
+		if _, repeated := options[strings.ToLower(key)]; repeated {
+			p.fail(errDuplicateKey.New("keyColumn", types.Quote(key)), start)
+		}
+		p.acceptAny("=", "==")
+		options[strings.ToLower(key)] = p.optionValue()
+		return key
+	})
+	return options
+}
+
+func (p *parser) optionValue() string {
+	if t := p.token(); t.kind == numberToken || t.in("TRUE", "FALSE") {
+		return strings.ToLower(p.source(p.advance()))
+	}
+	return p.stringValue()
+}
