@@ -14,8 +14,8 @@ import (
 // New returns input as the type to, or the error of a cast that mode forbids.
 func New(input plan.Expr, to *types.Type, mode plan.FailureMode, settings *conf.Settings, span sqlerr.Span) (plan.Expr, error) {
 	from := input.Type()
-	if from.Kind != types.KindNull && !types.EqualIgnoringNulls(from, to) && (from.Contains(unbuilt) || to.Contains(unbuilt)) {
-		return nil, sqlerr.NotImplemented("casting %s to %s", from.SQL(), to.SQL()).At(span)
+	if err := checkBuilt(from, to); err != nil {
+		return nil, err.At(span)
 	}
 	if !Allowed(from, to, mode) {
 		return nil, forbidden(input, to, mode, settings).At(span)
@@ -47,6 +47,13 @@ func runMode(c *plan.Cast) plan.FailureMode {
 		return plan.ANSI
 	}
 	return c.Mode
+}
+
+func checkBuilt(from, to *types.Type) *sqlerr.Error {
+	if from.Kind == types.KindNull || types.EqualIgnoringNulls(from, to) || !from.Contains(unbuilt) && !to.Contains(unbuilt) {
+		return nil
+	}
+	return sqlerr.NotImplemented("casting %s to %s", from.SQL(), to.SQL())
 }
 
 func unbuilt(t *types.Type) bool {

@@ -124,19 +124,6 @@ func Zone(t *types.Type, settings *conf.Settings) *datetime.Zone {
 	return datetime.ZoneOf(settings.TimeZone)
 }
 
-// integerAt returns a stored integer of any width.
-func integerAt(v *vector.Vector, i int) int64 {
-	switch v.Width() {
-	case 1:
-		return int64(vector.Values[int8](v)[i])
-	case 2:
-		return int64(vector.Values[int16](v)[i])
-	case 4:
-		return int64(vector.Values[int32](v)[i])
-	}
-	return vector.Values[int64](v)[i]
-}
-
 func (p printer) number(t *types.Type) printFunc {
 	suffix := ""
 	if p.style == StyleTyped {

@@ -134,7 +134,7 @@ func IsUpcast(from, to *types.Type) bool {
 
 // raisesInLegacy reports whether a failed cast is an error even with ANSI off.
 func raisesInLegacy(from, to *types.Type) bool {
-	return isInterval(to) || isInterval(from) && to.IsIntegral() || isDated(from) && isDated(to)
+	return isInterval(to) || isInterval(from) || isDated(from) && isDated(to)
 }
 
 // canFail reports whether some value makes an allowed cast raise an error.

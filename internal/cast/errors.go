@@ -1,0 +1,63 @@
+package cast
+
+import (
+	"strconv"
+
+	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+var (
+	errMalformed = sqlerr.Define("CAST_INVALID_INPUT", "22018", sqlerr.NumberFormat,
+		"The value <expression> of the type <sourceType> cannot be cast to <targetType> because it is malformed. "+
+			"Use `try_cast` to get NULL instead.")
+	errOverflow = sqlerr.Define("CAST_OVERFLOW", "22003", sqlerr.Arithmetic,
+		"The value <value> of the type <sourceType> cannot be cast to <targetType> due to an overflow. "+
+			"Use `try_cast` to get NULL instead.")
+	errOutOfRange = sqlerr.Define("NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION", "22003", sqlerr.Arithmetic,
+		"<value> cannot be represented as Decimal(<precision>, <scale>). Set <config> to false to get NULL instead.")
+	errTooManyDigits = sqlerr.Define("NUMERIC_OUT_OF_SUPPORTED_RANGE", "22003", sqlerr.Arithmetic,
+		"The value <value> has more than 38 digits.")
+)
+
+// failure makes the error for a value that cannot be converted.
+type failure func(c conversion, value types.Value) error
+
+// failed builds an error only if it will be raised.
+func (c conversion) failed(fail failure, in *vector.Vector, i int) error {
+	if c.mode != plan.ANSI {
+		return function.ErrNull
+	}
+	return fail(c, in.Value(i))
+}
+
+func (c conversion) describe(condition sqlerr.Condition, name string, value types.Value) *sqlerr.Error {
+	return condition.New(name, TypedLiteral(value, c.from, c.settings),
+		"sourceType", quoted(c.from), "targetType", quoted(c.to), "ansiConfig", sqlerr.ANSIConfig)
+}
+
+func overflow(c conversion, value types.Value) error { return c.describe(errOverflow, "value", value) }
+
+func malformed(c conversion, value types.Value) error {
+	err := c.describe(errMalformed, "expression", value)
+	if c.to.Kind == types.KindBoolean {
+		err.Class = sqlerr.Runtime
+	} else if !c.to.IsNumeric() {
+		err.Class = sqlerr.DateTime
+	}
+	return err
+}
+
+// Malformed returns the error of a string that cannot be cast to a type.
+func Malformed(text string, to *types.Type) error {
+	return malformed(conversion{from: types.String, to: to, settings: conf.Default()}, text)
+}
+
+func outOfRange(value string, to *types.Type) error {
+	return errOutOfRange.New("value", value, "precision", strconv.Itoa(to.Precision),
+		"scale", strconv.Itoa(to.Scale), "config", sqlerr.ANSIConfig)
+}

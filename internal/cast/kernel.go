@@ -1,0 +1,176 @@
+package cast
+
+import (
+	"math"
+
+	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+// Kernel returns a kernel for a cast, for one goroutine.
+func Kernel(e *plan.Cast) (function.Kernel, error) {
+	from := e.Input.Type()
+	if err := checkBuilt(from, e.To); err != nil {
+		return nil, err.At(e.Span)
+	}
+	if a, b := from.AsNullable(), e.To.AsNullable(); !Allowed(a, b, plan.Legacy) && !Allowed(a, b, plan.ANSI) {
+		return nil, sqlerr.Internal("there is no cast from %s to %s", from, e.To)
+	}
+	convert := conversion{from, e.To, runMode(e), e.Settings}.step()
+	var single vector.Vector
+	return func(out *vector.Vector, in *vector.Batch) error {
+		src := in.Columns[0]
+		if src.Shape != vector.Const {
+			return sqlerr.At(convert(out, src), e.Span)
+		}
+		single.Alias(src)
+		single.Shape, single.Len = vector.Flat, 1
+		err := convert(out, &single)
+		out.Repeat(in.Len)
+		return sqlerr.At(err, e.Span)
+	}, nil
+}
+
+// step converts a flat vector to another, which may borrow from it.
+type step func(out, in *vector.Vector) error
+
+// conversion is an allowed cast.
+type conversion struct {
+	from, to *types.Type
+	mode     plan.FailureMode
+	settings *conf.Settings
+}
+
+func (c conversion) step() step {
+	if c.mode == plan.Legacy && raisesInLegacy(c.from, c.to) && c.to.Kind != types.KindString {
+		c.mode = plan.ANSI
+	}
+	switch from, to := c.from, c.to; {
+	case from.Kind == types.KindNull, from.Kind == types.KindDate && to.Kind <= types.KindDouble:
+		return c.nulls
+	case from.IsNested() && from.Kind == to.Kind:
+		return c.nested()
+	case sameBits(from, to):
+		return c.alias
+	case to.Kind == types.KindString:
+		return c.toText()
+	case from.Kind == types.KindString:
+		return c.fromText()
+	case to.Kind == types.KindDecimal:
+		return c.toDecimal()
+	case to.Kind <= types.KindDouble || to.Kind == types.KindBinary:
+		return c.toNumber()
+	}
+	return c.toTemporal()
+}
+
+// sameBits reports whether a cast between leaf types changes only the type.
+func sameBits(from, to *types.Type) bool {
+	switch {
+	case from.Layout() == types.LayoutBytes:
+		return to.Layout() == types.LayoutBytes
+	case to.Kind == types.KindDecimal:
+		return from.Layout() == types.LayoutDecimal && from.Scale == to.Scale && from.Precision <= to.Precision ||
+			from.Kind == types.KindLong && to.Scale == 0 && to.Precision >= 19
+	}
+	return from.Kind == to.Kind && from.Precision <= to.Precision && from.End <= to.End
+}
+
+func (c conversion) alias(out, in *vector.Vector) error {
+	out.Alias(in)
+	out.Type, out.ID = c.to, 0
+	return nil
+}
+
+func (c conversion) nulls(out, in *vector.Vector) error {
+	out.Reset(c.to, 0)
+	out.AppendNulls(in.Len)
+	return nil
+}
+
+// start resets out for a loop over every stored value, null or not.
+func start[R any](c conversion, out, in *vector.Vector) []R {
+	out.Reset(c.to, in.Len)
+	out.Valid = in.Valid
+	return vector.Values[R](out)
+}
+
+// eachRow calls convert for each row that is not null.
+func (c conversion) eachRow(convert func(out, in *vector.Vector, i int) error) step {
+	batch := vector.Batch{Columns: make([]*vector.Vector, 1)}
+	return func(out, in *vector.Vector) error {
+		out.Reset(c.to, in.Len)
+		batch.Columns[0], batch.Len = in, in.Len
+		return function.EachRow(out, &batch, c.mode, func(i int) error { return convert(out, in, i) })
+	}
+}
+
+// checked converts each row that is not null, and asks fail about those that it cannot.
+func checked[R any](c conversion, fail failure, convert func(in *vector.Vector, i int) (R, bool)) step {
+	return c.eachRow(func(out, in *vector.Vector, i int) error {
+		value, ok := convert(in, i)
+		if !ok {
+			return c.failed(fail, in, i)
+		}
+		vector.Values[R](out)[i] = value
+		return nil
+	})
+}
+
+// checkedInteger is [checked] for a result of any width, which must fit it.
+func (c conversion) checkedInteger(fail failure, convert func(in *vector.Vector, i int) (int64, bool)) step {
+	limit := maxInteger(c.to)
+	return c.eachRow(func(out, in *vector.Vector, i int) error {
+		value, ok := convert(in, i)
+		if !ok || value > limit || value < -limit-1 {
+			return c.failed(fail, in, i)
+		}
+		setInteger(out, i, value)
+		return nil
+	})
+}
+
+func maxInteger(t *types.Type) int64 {
+	return [...]int64{
+		types.LayoutInt8: math.MaxInt8, types.LayoutInt16: math.MaxInt16,
+		types.LayoutInt32: math.MaxInt32, types.LayoutInt64: math.MaxInt64,
+	}[t.Layout()]
+}
+
+// integerAt returns a stored integer or boolean of any width.
+func integerAt(v *vector.Vector, i int) int64 {
+	switch v.Type.Layout() {
+	case types.LayoutBool, types.LayoutInt8:
+		return int64(vector.Values[int8](v)[i])
+	case types.LayoutInt16:
+		return int64(vector.Values[int16](v)[i])
+	case types.LayoutInt32:
+		return int64(vector.Values[int32](v)[i])
+	}
+	return vector.Values[int64](v)[i]
+}
+
+// setInteger stores the low bits of x.
+func setInteger(v *vector.Vector, i int, x int64) {
+	switch v.Type.Layout() {
+	case types.LayoutInt8:
+		vector.Values[int8](v)[i] = int8(x)
+	case types.LayoutInt16:
+		vector.Values[int16](v)[i] = int16(x)
+	case types.LayoutInt32:
+		vector.Values[int32](v)[i] = int32(x)
+	default:
+		vector.Values[int64](v)[i] = x
+	}
+}
+
+func floatAt(v *vector.Vector, i int) float64 {
+	if v.Type.Kind == types.KindFloat {
+		return float64(vector.Values[float32](v)[i])
+	}
+	return vector.Values[float64](v)[i]
+}
