@@ -1,0 +1,138 @@
+package key
+
+import (
+	"github.com/firesteel-sql/firesteel/internal/memory"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+// directMap remembers keys' numbers in an array. Each column of a key is one
+// digit of its position there: a dictionary code, or an integer's distance from
+// a base. The map is only a cache, emptied when a column outgrows its digit.
+type directMap struct {
+	digits  []digit
+	numbers []uint32 // a key's number plus one; 0 if not yet known
+	codes   []uint32 // the positions of the last batch's rows
+
+	credit int // the rows since the array was last emptied, which pay for emptying it again
+	skip   int // batches until the next try
+}
+
+type digit struct {
+	dictionary uint64 // its ID, or 0 for integers
+	span       span
+	values     []int64
+	valid      vector.Bitmap
+	reader     integers
+}
+
+const maxDirectEntries = 1 << 22
+
+// radix leaves an integer's last value for null.
+func (d *digit) radix() uint64 {
+	return min(d.span.size(), maxDirectEntries) + uint64(one(d.dictionary == 0))
+}
+
+func (m *directMap) forget() {
+	m.numbers = m.numbers[:0]
+	for c := range m.digits {
+		m.digits[c].span = emptySpan
+	}
+}
+
+// encode fills codes for n rows of keys, and reports whether they fit the map.
+func (m *directMap) encode(keys []*vector.Vector, n int) bool {
+	const retryAfter = 16
+	m.credit += n
+	if m.skip--; m.skip > 0 {
+		return false
+	}
+	if m.digits == nil {
+		m.digits = make([]digit, len(keys))
+		m.forget()
+	}
+	if !m.fit(keys) {
+		m.forget()
+		m.skip = retryAfter
+		return false
+	}
+	m.codes = sized(m.codes, n)
+	clear(m.codes)
+	for c := range m.digits {
+		m.digits[c].add(keys[c], m.codes)
+	}
+	return true
+}
+
+// fit makes the digits and the array hold keys, if that is worth its cost.
+func (m *directMap) fit(keys []*vector.Vector) bool {
+	entries, changed := uint64(1), len(m.numbers) == 0
+	for c, column := range keys {
+		d := &m.digits[c]
+		dictionary, span := d.dictionary, d.span
+		if !d.fit(column) {
+			return false
+		}
+		changed = changed || d.dictionary != dictionary || d.span != span
+		if entries *= d.radix(); entries > maxDirectEntries {
+			return false
+		}
+	}
+	if !changed {
+		return true
+	}
+	const entriesPerRow = 8
+	if entries > uint64(entriesPerRow*m.credit) {
+		return false
+	}
+	if m.credit = 0; int(entries) > cap(m.numbers) {
+		m.numbers = memory.Make[uint32](int(entries))
+	} else {
+		m.numbers = m.numbers[:entries]
+		clear(m.numbers)
+	}
+	return true
+}
+
+func (d *digit) fit(v *vector.Vector) bool {
+	const smallDictionary = 1024 // past it, integers are a steadier digit than their codes
+	if v.Shape == vector.Dict && v.Dict.ID != 0 && (v.Dict.Len <= smallDictionary || !isInteger(v.Type)) {
+		d.dictionary, d.span = v.Dict.ID, span{0, int64(v.Dict.Len - 1)}
+		return true
+	}
+	if !isInteger(v.Type) {
+		return false
+	}
+	if d.dictionary != 0 {
+		d.dictionary, d.span = 0, emptySpan
+	}
+	d.values, d.valid = d.reader.read(v)
+	needed := d.span.union(spanOf(d.values, d.valid))
+	if needed != d.span {
+		// With a margin, so that the next new extreme does not empty the map.
+		margin := int64(needed.size() / 8)
+		d.span = needed.union(span{needed.low - margin, needed.high + margin})
+	}
+	return true
+}
+
+func (d *digit) add(v *vector.Vector, codes []uint32) {
+	radix, low := uint32(d.radix()), d.span.low
+	switch {
+	case d.dictionary != 0:
+		for i, code := range v.Codes[:len(codes)] {
+			codes[i] = codes[i]*radix + code
+		}
+	case d.valid == nil:
+		for i, x := range d.values[:len(codes)] {
+			codes[i] = codes[i]*radix + uint32(x-low)
+		}
+	default:
+		for i, x := range d.values[:len(codes)] {
+			place := uint32(x - low)
+			if !d.valid.Get(i) {
+				place = radix - 1
+			}
+			codes[i] = codes[i]*radix + place
+		}
+	}
+}

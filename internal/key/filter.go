@@ -1,0 +1,161 @@
+package key
+
+import (
+	"math/bits"
+	"sync/atomic"
+
+	"github.com/firesteel-sql/firesteel/internal/memory"
+	"github.com/firesteel-sql/firesteel/internal/simd"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+// Parallel calls task once with each number below tasks, perhaps concurrently.
+type Parallel func(tasks int, task func(i int)) error
+
+// eachBlock calls visit for consecutive blocks of n rows. The blocks of a task,
+// which share its scratch, come from the last to the first.
+func eachBlock[Scratch any](parallel Parallel, n int, visit func(scratch *Scratch, from, n int)) error {
+	const taskRows = 16 * vector.BatchRows
+	return parallel((n+taskRows-1)/taskRows, func(task int) {
+		var scratch Scratch
+		first := task * taskRows
+		for from := (min(n, first+taskRows) - 1) &^ (vector.BatchRows - 1); from >= first; from -= vector.BatchRows {
+			visit(&scratch, from, min(vector.BatchRows, n-from))
+		}
+	})
+}
+
+// Filter tells which values may be in a column. It is a bitmap: exact if the
+// values are integers that lie close together, and otherwise of their hashes.
+// Integers of any width may be tested against each other. Null is never in it.
+type Filter struct {
+	members simd.Members
+	span    span // of integers
+	exact   bool
+}
+
+// words turns a column into the integers that a filter tests: its own, or its hashes.
+type words struct {
+	integers
+	block  vector.Vector
+	hashes []uint64
+}
+
+func (w *words) of(v *vector.Vector) ([]int64, vector.Bitmap) {
+	if isInteger(v.Type) {
+		return w.read(v)
+	}
+	v = w.flat.Flatten(v)
+	w.hashes = hashRows(w.hashes, []*vector.Vector{v}, v.Len)
+	return vector.Values[int64](&vector.Vector{Data: vector.AsBytes(w.hashes)}), v.Valid
+}
+
+func (w *words) ofBlock(v *vector.Vector, from, n int) ([]int64, vector.Bitmap) {
+	w.block.Slice(v, from, n)
+	return w.of(&w.block)
+}
+
+// planFilter returns a filter for the first n rows of a flat column, with its
+// size chosen and no bitmap yet.
+func planFilter(column *vector.Vector, n int, parallel Parallel) (*Filter, error) {
+	const (
+		alwaysExact  = 1 << 18 // bits that cost next to nothing
+		exactPerRow  = 1024
+		maxExact     = 1 << 31
+		hashedPerRow = 16 // and rounded up to a power of two: 3 to 6% of strangers pass
+	)
+	f := &Filter{span: emptySpan}
+	if isInteger(column.Type) {
+		spans := make([]span, (n+vector.BatchRows-1)/vector.BatchRows)
+		err := eachBlock(parallel, n, func(w *words, from, n int) {
+			spans[from/vector.BatchRows] = spanOf(w.ofBlock(column, from, n))
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, s := range spans {
+			f.span = f.span.union(s)
+		}
+		// A large span is worth fewer bits a row, as its bitmap leaves the cache.
+		size := f.span.size()
+		f.exact = size <= max(alwaysExact, min(uint64(n)*exactPerRow, maxExact>>4), min(uint64(n)*64, maxExact))
+	}
+	if f.exact {
+		f.members = simd.Members{Base: f.span.low, Multiplier: 1, Limit: f.span.size()}
+	} else {
+		width := uint64(bits.Len(uint(max(n*hashedPerRow, alwaysExact) - 1)))
+		f.members = simd.Members{Multiplier: golden, Shift: 64 - width, Limit: 1 << width}
+	}
+	return f, nil
+}
+
+func (f *Filter) fill(column *vector.Vector, n int, parallel Parallel, account *memory.Account) error {
+	size := vector.Words(int(f.members.Limit)) + 1
+	if err := account.Grow(int64(8 * size)); err != nil {
+		return err
+	}
+	bitmap := memory.Make[uint64](size)
+	f.members.Bits = bitmap
+	return eachBlock(parallel, n, func(w *words, from, n int) {
+		values, valid := w.ofBlock(column, from, n)
+		var at, pending uint64 // neighbouring values share one atomic write
+		for i, x := range values {
+			if valid != nil && !valid.Get(i) {
+				continue
+			}
+			bit := f.members.Position(x)
+			if bit>>6 != at {
+				setBits(&bitmap[at], pending)
+				at, pending = bit>>6, 0
+			}
+			pending |= 1 << (bit & 63)
+		}
+		setBits(&bitmap[at], pending)
+	})
+}
+
+func setBits(word *uint64, mask uint64) {
+	if atomic.LoadUint64(word)&mask != mask {
+		atomic.OrUint64(word, mask)
+	}
+}
+
+// Bounds returns the least and greatest value of a filter of integers.
+func (f *Filter) Bounds() (low, high int64, ok bool) {
+	return f.span.low, f.span.high, f.span.size() > 0
+}
+
+// Tester applies a filter on one goroutine.
+type Tester struct {
+	Filter *Filter
+
+	words  words
+	picked vector.Vector
+	passed []uint32
+}
+
+// Select returns those of rows, or of all if it is nil, where v may be in the
+// filter. The result is borrowed, and never nil.
+func (t *Tester) Select(v *vector.Vector, rows []uint32) []uint32 {
+	if rows != nil {
+		t.picked.Gather(v, rows)
+		v = &t.picked
+	}
+	values, valid := t.words.of(v)
+	t.passed = sized(t.passed, len(values)+1)
+	passed := t.passed[:simd.SelectMembers(t.passed, values, &t.Filter.members)]
+	if valid != nil {
+		kept := 0
+		for _, row := range passed {
+			passed[kept] = row
+			kept += one(valid.Get(int(row)))
+		}
+		passed = passed[:kept]
+	}
+	if rows != nil {
+		for i, row := range passed {
+			passed[i] = rows[row]
+		}
+	}
+	return passed
+}

@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package simd
+
+func selectMembersAVX512(*uint32, *int64, int, *uint64, int64, uint64, uint64, uint64) int {
+	panic("unreachable")
+}
