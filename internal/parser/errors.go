@@ -34,6 +34,8 @@ var (
 		"Can only have a single from-to unit in the interval literal syntax.")
 	errRangeNotString = sqlerr.Define("_LEGACY_ERROR_TEMP_0027", "42000", sqlerr.Parse,
 		"The value of from-to unit must be a string.")
+	errNoPatterns = sqlerr.Define("_LEGACY_ERROR_TEMP_0064", "42000", sqlerr.Parse,
+		"Expected something between '(' and ')'.")
 	errEscape = sqlerr.Define("INVALID_ESC", "42604", sqlerr.Parse,
 		"ESCAPE takes one character, not <invalidEscape>.")
 	errDatetimeUnit = sqlerr.Define("INVALID_PARAMETER_VALUE.DATETIME_UNIT", "22023", sqlerr.Parse,

@@ -76,7 +76,7 @@ func (p *parser) predicate(start int, value ast.Expr) ast.Expr {
 		return p.isTest(start, value)
 	}
 	tests := []string{"BETWEEN", "IN", "LIKE", "ILIKE", "RLIKE", "REGEXP"}
-	negated := p.peek(1).in(tests...) && p.accept("NOT")
+	negated := p.peek(1).in(tests...) && p.acceptAny("NOT", "!")
 	if !p.token().in(tests...) || !negated && p.peek(1).endsItem() {
 		return value
 	}
@@ -107,7 +107,7 @@ func (p *parser) negate(start int, e ast.Expr, negated bool) ast.Expr {
 }
 
 func (p *parser) isTest(start int, value ast.Expr) ast.Expr {
-	negated := p.accept("NOT")
+	negated := p.acceptAny("NOT", "!")
 	switch {
 	case p.acceptAny("NULL", "UNKNOWN"):
 		if negated {
@@ -164,6 +164,9 @@ func (p *parser) quantifiedLike(start int, operator string, value ast.Expr, nega
 	joiner := "or"
 	if p.advance().key == "ALL" {
 		joiner = "and"
+	}
+	if p.is("(", ")") {
+		p.fail(errNoPatterns.New(), start)
 	}
 	tests := bracketed(p, p.expression)
 	for i, pattern := range tests {

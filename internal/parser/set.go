@@ -80,6 +80,9 @@ func (p *parser) timeZone() string {
 	}
 	const maxOffset = 18 * datetime.MicrosPerHour
 	interval := p.interval()
+	if !p.token().endsItem() {
+		p.fail(errZoneSyntax.New(), start)
+	}
 	micros, _ := interval.Value.(int64)
 	if interval.Type.Kind != types.KindDayTimeInterval || micros < -maxOffset || micros > maxOffset ||
 		micros%datetime.MicrosPerSecond != 0 {

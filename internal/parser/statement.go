@@ -59,7 +59,9 @@ func (p *parser) unsupportedStatement(start int) {
 	p.at = start
 	name := p.token().key
 	for n := 1; n < 5 && p.peek(n).in(statementWords...); n++ {
-		name += " " + p.peek(n).key
+		if name += " " + p.peek(n).key; p.peek(n).in("TABLE", "VIEW", "VAR", "TBLPROPERTIES") {
+			break // what follows is a name
+		}
 	}
 	p.unsupported(name)
 }
