@@ -29,13 +29,3 @@ type Accumulator interface {
 	// Size returns the bytes held, in constant time.
 	Size() int64
 }
-
-// Groups assigns each row of a batch to a group. All the accumulators of an
-// operator get the same one, so it may keep work that they share.
-type Groups struct {
-	IDs   []uint32 // one for each row
-	Count int      // the groups that exist; every id is below it
-}
-
-// Set starts a new batch.
-func (g *Groups) Set(ids []uint32, count int) { g.IDs, g.Count = ids, count }

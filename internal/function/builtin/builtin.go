@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/function/aggregate"
+	"github.com/firesteel-sql/firesteel/internal/function/text"
 )
 
 // Registry returns the built-in functions.
@@ -12,5 +14,7 @@ func Registry() *function.Registry { return registry() }
 
 var registry = sync.OnceValue(func() *function.Registry {
 	r := function.NewRegistry()
+	aggregate.Register(r)
+	text.Register(r)
 	return r
 })

@@ -1,0 +1,150 @@
+package aggregate
+
+import (
+	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/key"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+var errUnsupportedInput = function.Mismatch("UNSUPPORTED_INPUT_TYPE", "The input of <functionName> cannot be of type <dataType>.")
+
+var collectList = function.Aggregate{
+	Name:     "collect_list",
+	Aliases:  []string{"array_agg"},
+	Doc:      "Returns an array of the values that are not NULL.",
+	Example:  function.Example{SQL: "collect_list(x) FROM VALUES (1), (NULL), (1) t(x)", Want: "[1,1]"},
+	Args:     function.Args(function.Any),
+	ResultOf: func(b *function.Binding) (*types.Type, error) { return types.Array(b.Args[0].Type(), false), nil },
+	Null:     function.NotNull,
+	Traits:   plan.Strict | plan.OrderSensitive,
+	Label:    function.Named("collect_list"),
+	Accumulator: func(call *plan.AggregateCall) (function.Accumulator, error) {
+		return &collector{result: call.Result, values: vector.New(call.Result.Elem, 0)}, nil
+	},
+}
+
+var collectSet = function.Aggregate{
+	Name:    "collect_set",
+	Doc:     "Returns an array of the distinct values that are not NULL.",
+	Example: function.Example{SQL: "collect_set(x) FROM VALUES (1), (NULL), (1) t(x)", Want: "[1]"},
+	Args:    function.Args(function.Any),
+	ResultOf: func(b *function.Binding) (*types.Type, error) {
+		t := b.Args[0].Type()
+		if t.Contains(func(t *types.Type) bool { return t.Kind == types.KindMap || t.Collation != "" }) {
+			return nil, b.Mismatch(errUnsupportedInput, "functionName", "`collect_set`", "dataType", `"MAP" or "COLLATED STRING"`)
+		}
+		return types.Array(t, false), nil
+	},
+	Null:   function.NotNull,
+	Traits: plan.Strict | plan.Idempotent,
+	Accumulator: func(call *plan.AggregateCall) (function.Accumulator, error) {
+		return &collector{result: call.Result, distinct: key.NewSet([]*types.Type{types.Int, call.Result.Elem})}, nil
+	},
+}
+
+// collector keeps values as they come, each with its group, and sorts them by
+// group when they are asked for.
+type collector struct {
+	result *types.Type
+	groups int
+
+	values   *vector.Vector
+	owners   []uint32
+	distinct *key.Set // of groups and values; it stands in for the two above
+
+	starts, order []uint32 // group g's values are order[starts[g]:starts[g+1]]; empty if stale
+
+	present       withoutNulls
+	flat, scratch vector.Vector
+	ids, numbers  []uint32
+}
+
+func (c *collector) Grow(n int)                { c.groups, c.starts = max(c.groups, n), c.starts[:0] }
+func (c *collector) StateTypes() []*types.Type { return []*types.Type{c.result} }
+
+func (c *collector) Reset() {
+	c.groups, c.owners, c.starts = 0, c.owners[:0], c.starts[:0]
+	if c.distinct != nil {
+		c.distinct.Reset()
+	} else {
+		c.values.Reset(c.result.Elem, 0)
+	}
+}
+
+func (c *collector) Size() int64 {
+	size := bytesOf(c.owners) + bytesOf(c.starts) + bytesOf(c.order)
+	if c.distinct != nil {
+		return size + c.distinct.Size()
+	}
+	return size + c.values.Size()
+}
+
+func (c *collector) Update(groups *function.Groups, args []*vector.Vector) error {
+	groups, args = c.present.of(groups, args)
+	c.add(groups.IDs, args[0])
+	return nil
+}
+
+func (c *collector) Merge(groups *function.Groups, state []*vector.Vector) error {
+	lists := c.flat.Flatten(state[0])
+	c.ids = c.ids[:0]
+	for i, id := range groups.IDs {
+		for range lists.Offsets[i+1] - lists.Offsets[i] {
+			c.ids = append(c.ids, id)
+		}
+	}
+	c.scratch.Slice(lists.Children[0], int(lists.Offsets[0]), len(c.ids))
+	c.add(c.ids, &c.scratch)
+	return nil
+}
+
+func (c *collector) add(ids []uint32, values *vector.Vector) {
+	if len(ids) == 0 {
+		return
+	}
+	c.starts = c.starts[:0]
+	if c.distinct == nil {
+		c.values.Append(values)
+		c.owners = append(c.owners, ids...)
+		return
+	}
+	c.numbers = sized(c.numbers, len(ids))
+	c.distinct.Insert([]*vector.Vector{{Type: types.Int, Len: len(ids), Data: vector.AsBytes(ids)}, values}, c.numbers)
+}
+
+func (c *collector) sortByGroup(owners []uint32) {
+	starts, order := grown(c.starts, c.groups+2), sized(c.order, len(owners))
+	for _, id := range owners {
+		starts[id+2]++
+	}
+	for g := 2; g < len(starts); g++ {
+		starts[g] += starts[g-1]
+	}
+	for row, id := range owners {
+		order[starts[id+1]] = uint32(row)
+		starts[id+1]++
+	}
+	c.starts, c.order = starts, order
+}
+
+func (c *collector) State(from, n int, out []*vector.Vector) { _ = c.Result(from, n, out[0]) }
+
+func (c *collector) Result(from, n int, out *vector.Vector) error {
+	values, owners := c.values, c.owners
+	if c.distinct != nil {
+		keys := c.distinct.Keys()
+		values, owners = keys[1], vector.Values[uint32](keys[0])[:c.distinct.Len()]
+	}
+	if len(c.starts) == 0 {
+		c.sortByGroup(owners)
+	}
+	out.Reset(c.result, n)
+	starts := c.starts[from : from+n+1]
+	for i, start := range starts {
+		out.Offsets[i] = int32(start - starts[0])
+	}
+	out.Children[0].Gather(values, c.order[starts[0]:starts[n]])
+	return nil
+}
