@@ -1,0 +1,262 @@
+package resolve
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/types"
+)
+
+// aggregation is a GROUP BY being built. HAVING and ORDER BY add calls to it
+// after its select list is done.
+type aggregation struct {
+	ids   *plan.IDs
+	input *relation
+	node  *plan.Aggregate
+	keys  []value     // over the input, one for each of the node's first groups
+	calls []plan.Expr // over the input, one for each of the node's aggregates
+
+	// groupings holds calls of grouping and grouping_id, by the column that
+	// stands for each until the keys are known.
+	groupings map[plan.ColumnID]groupingCall
+	sets      *groupingSets
+
+	inputColumns plan.ColumnSet // built on first use
+}
+
+func (r *resolver) newAggregation(input *relation) *aggregation {
+	return &aggregation{ids: r.IDs, input: input, node: &plan.Aggregate{Input: input.node}}
+}
+
+// add returns the column that holds an aggregate call's result.
+func (a *aggregation) add(call *plan.AggregateCall, label string) *plan.Column {
+	if i := slices.IndexFunc(a.calls, func(e plan.Expr) bool { return plan.SameExpr(e, call) }); i >= 0 {
+		return a.node.Aggregates[i].Column
+	}
+	item := a.ids.Define(label, a.sets.expanded(call))
+	a.calls, a.node.Aggregates = append(a.calls, call), append(a.node.Aggregates, item)
+	return item.Column
+}
+
+func (a *aggregation) keyIndex(e plan.Expr) int {
+	return slices.IndexFunc(a.keys, func(key value) bool { return equivalent(key.expr, e) })
+}
+
+// equivalent is [plan.SameExpr], but lets the operands of a comparison, a sum or
+// a product stand in either order.
+func equivalent(a, b plan.Expr) bool {
+	if plan.SameExpr(a, b) {
+		return true
+	}
+	left, right := plan.Args(a), plan.Args(b)
+	if len(left) == 0 || len(left) != len(right) {
+		return false
+	}
+	if plan.SameExpr(plan.WithArgs(a, right), b) && slices.EqualFunc(left, right, equivalent) {
+		return true
+	}
+	var swapped plan.Expr
+	switch a := a.(type) {
+	case *plan.Compare:
+		swapped = &plan.Compare{Op: a.Op.Flip(), Left: right[0], Right: right[1]}
+	case *plan.And, *plan.Or:
+		swapped = plan.WithArgs(a, right)
+	case *plan.Call:
+		if a.Name == "+" || a.Name == "*" {
+			swapped = plan.WithArgs(a, right)
+		}
+	}
+	return swapped != nil && len(left) == 2 && plan.SameExpr(swapped, b) && equivalent(left[0], right[1]) && equivalent(left[1], right[0])
+}
+
+func (a *aggregation) reads(column *plan.Column) bool {
+	if a.inputColumns == nil {
+		a.inputColumns = plan.ColumnSet{}
+		for _, attribute := range slices.Concat(a.input.visible, a.input.hidden) {
+			a.inputColumns[attribute.column.ID] = true
+		}
+	}
+	return a.inputColumns[column.ID]
+}
+
+// checkReadsInput refuses an aggregate call over the aggregation's own results.
+func (a *aggregation) checkReadsInput(call value) error {
+	var err error
+	plan.Any(call.expr, func(e plan.Expr) bool {
+		if column, ok := e.(*plan.Column); ok && !a.reads(column) {
+			err = errMissingAttributes.New("missingAttributes", quoteExpr(column.Name),
+				"input", quoteColumns(a.input.visible), "operator", "Aggregate")
+		}
+		return err != nil
+	})
+	return err
+}
+
+func (r *resolver) aggregate(n *ast.Aggregate, input *relation) (*relation, error) {
+	s := r.selectScope(input)
+	uses := r.outer.uses()
+	for _, item := range n.Items {
+		if err := s.selectItem(item); err != nil {
+			return nil, err
+		}
+	}
+	s.clause, s.aggregates = groupClause, nil
+	if n.All {
+		if err := s.groupByAll(); err != nil {
+			return nil, err
+		}
+	}
+	if _, err := s.groupBy(n, n.GroupBy); err != nil {
+		return nil, err
+	}
+	if n.Sets != nil {
+		if err := s.groupBySets(n); err != nil {
+			return nil, err
+		}
+	}
+	return s.finishAggregate(uses)
+}
+
+// groupBy adds keys, and returns the position of each among all the keys.
+func (s *scope) groupBy(n *ast.Aggregate, exprs []ast.Expr) ([]int, error) {
+	var positions []int
+	for _, e := range exprs {
+		keys, err := s.groupKeys(n, e)
+		if err != nil {
+			return nil, sqlerr.At(err, e.Span())
+		}
+		for _, key := range keys {
+			position, err := s.addKey(key)
+			if err != nil {
+				return nil, sqlerr.At(err, e.Span())
+			}
+			positions = append(positions, position)
+		}
+	}
+	return positions, nil
+}
+
+func (s *scope) groupKeys(n *ast.Aggregate, e ast.Expr) ([]value, error) {
+	isStar := func(e ast.Expr) bool { _, ok := e.(*ast.Star); return ok }
+	items := s.list.items
+	position, ok := ordinal(e)
+	if !ok || !n.Ordinals {
+		// A DataFrame's key is also an item, and must be that very one if it is volatile.
+		if i := slices.Index(n.Items, e); i >= 0 && !slices.ContainsFunc(n.Items[:i+1], isStar) {
+			key, err := s.groupByItem(items[i])
+			return []value{key}, err
+		}
+		return s.values([]ast.Expr{e})
+	}
+	switch {
+	case slices.ContainsFunc(n.Items, isStar):
+		return nil, errStarGroupByPosition.New()
+	case position < 1 || position > len(items):
+		return nil, errGroupByPosition.New("index", strconv.Itoa(position), "size", strconv.Itoa(len(items)))
+	case items[position-1].aggregated && items[position-1].depth == 0:
+		return nil, errGroupByPositionAggregate.New("index", strconv.Itoa(position), "aggExpr", items[position-1].label)
+	}
+	key, err := s.groupByItem(items[position-1])
+	return []value{key}, err
+}
+
+// ordinal reads an integer literal as a position in the select list.
+func ordinal(e ast.Expr) (int, bool) {
+	if literal, ok := e.(*ast.Literal); ok && literal.Type.Kind == types.KindInt {
+		position, ok := literal.Value.(int32)
+		return int(position), ok
+	}
+	return 0, false
+}
+
+func (s *scope) groupByItem(item *selected) (value, error) {
+	switch {
+	case item.depth > 0:
+		return value{}, errAliasInGroupBy.New()
+	case item.aggregated:
+		return value{}, errGroupByAggregate.New("sqlExpr", item.label)
+	}
+	return item.value, nil
+}
+
+func (s *scope) groupByAll() error {
+	if columns := s.called(s.input, "all"); len(columns) > 0 {
+		key, err := s.name(&ast.Name{Parts: []string{"all"}})
+		if err == nil {
+			_, err = s.addKey(key)
+		}
+		return err
+	}
+	for _, item := range s.list.items {
+		if item.aggregated {
+			continue
+		}
+		key, err := s.groupByItem(item)
+		if err == nil {
+			_, err = s.addKey(key)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(s.aggregation.keys) > 0 {
+		return nil
+	}
+	for _, item := range s.list.items {
+		if _, err := s.aggregation.lift(item.expr); err != nil {
+			return errGroupByAll.New()
+		}
+	}
+	return nil
+}
+
+func (s *scope) addKey(key value) (int, error) {
+	a, t := s.aggregation, key.expr.Type()
+	switch {
+	case len(s.aggregates) > 0:
+		return 0, errGroupByAggregate.New("sqlExpr", s.aggregates[0])
+	case a.hasGrouping(key.expr):
+		return 0, errGroupingWithoutSets.New()
+	case t.Contains(isVariant):
+		return 0, errGroupByType.New("sqlExpr", quoteExpr(key.label), "dataType", quoteType(t))
+	case t.Contains(isMap):
+		return 0, sqlerr.NotImplemented("grouping by a map")
+	}
+	if i := a.keyIndex(key.expr); i >= 0 {
+		return i, nil
+	}
+	group := plan.Item{Expr: key.expr}
+	if group.Column, _ = key.expr.(*plan.Column); group.Column == nil {
+		group = s.IDs.Define(cmp.Or(key.name, key.label), key.expr)
+	}
+	a.keys, a.node.Groups = append(a.keys, key), append(a.node.Groups, group)
+	return len(a.keys) - 1, nil
+}
+
+func isMap(t *types.Type) bool     { return t.Kind == types.KindMap }
+func isVariant(t *types.Type) bool { return t.Kind == types.KindVariant }
+
+// finishAggregate computes the select list from the keys and aggregate calls.
+func (s *scope) finishAggregate(outerUses int) (*relation, error) {
+	a := s.aggregation
+	if err := s.outer.refuseSince(outerUses); err != nil {
+		return nil, err
+	}
+	for _, item := range s.list.items {
+		lifted, err := a.lift(item.expr)
+		if err != nil {
+			return nil, sqlerr.At(a.explain(err), item.span)
+		}
+		item.expr = lifted
+		if item.shared != nil {
+			item.shared.Field.Nullable = lifted.Nullable()
+		}
+	}
+	result := s.compute(a.node, s.list.items, nil)
+	result.inputs, result.aggregation = s.inputs, a
+	return result, nil
+}

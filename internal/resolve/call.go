@@ -1,0 +1,184 @@
+package resolve
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/types"
+)
+
+func (s *scope) call(e *ast.Call) (value, error) {
+	name, err := functionName(e.Name)
+	if err != nil {
+		return value{}, err
+	}
+	switch {
+	case name == "grouping" || name == "grouping_id":
+		return s.grouping(name, e)
+	case len(e.WithinGroup) > 0:
+		return value{}, sqlerr.NotImplemented("WITHIN GROUP")
+	case s.Functions.IsAggregate(name):
+		return s.aggregateCall(name, e)
+	}
+	args, err := s.values(e.Args)
+	if err != nil {
+		return value{}, err
+	}
+	v, err := s.apply(name, e.Span(), args...)
+	if err != nil {
+		return value{}, err
+	}
+	switch {
+	case e.Distinct:
+		return value{}, unsupportedSyntax(name, "DISTINCT")
+	case e.Filter != nil:
+		return value{}, unsupportedSyntax(name, "FILTER CLAUSE")
+	case e.IgnoreNulls != nil && *e.IgnoreNulls:
+		return value{}, unsupportedSyntax(name, "IGNORE NULLS")
+	}
+	return v, nil
+}
+
+func unsupportedSyntax(name, syntax string) error {
+	return errFunctionSyntax.New("prettyName", types.Quote(name), "syntax", syntax)
+}
+
+func functionName(parts []string) (string, error) {
+	if len(parts) > 1 {
+		return "", errUnresolvedRoutine.New("routineName", quoteName(parts),
+			"searchPath", "[`system`.`builtin`, `system`.`session`, `spark_catalog`.`default`]")
+	}
+	return strings.ToLower(parts[0]), nil
+}
+
+func (r *resolver) binding(name string, span sqlerr.Span, args []value) *function.Binding {
+	return &function.Binding{
+		Env: r.Call, Name: name, Span: span,
+		Args:   mapped(args, value.expression),
+		Labels: mapped(args, value.printed),
+		Names:  mapped(args, func(v value) string { return v.name }),
+	}
+}
+
+// apply binds a function or an operator to resolved arguments.
+func (r *resolver) apply(name string, span sqlerr.Span, args ...value) (value, error) {
+	e, label, err := r.Functions.Bind(r.binding(name, span, args))
+	return value{expr: e, label: label}, err
+}
+
+// aggregateCall hands the call to the aggregation that it belongs to, and
+// returns the column that will hold its result.
+func (s *scope) aggregateCall(name string, e *ast.Call) (value, error) {
+	if s.inAggregate {
+		return value{}, errNestedAggregate.New()
+	}
+	s.inAggregate = true
+	v, err := s.bindAggregate(name, e)
+	s.inAggregate = false
+	if err != nil {
+		return value{}, err
+	}
+	if s.outer.readBy(v.expr) {
+		return s.outerAggregate(v)
+	}
+	return s.collect(v)
+}
+
+func (s *scope) collect(v value) (value, error) {
+	s.aggregates = append(s.aggregates, v.label)
+	a := s.aggregation
+	if a == nil {
+		// The clause will fail once it can quote the whole expression.
+		return value{expr: s.IDs.Define(v.label, v.expr).Column, label: v.label}, nil
+	}
+	if s.reach != nil {
+		if err := a.checkReadsInput(v); err != nil {
+			return value{}, err
+		}
+	}
+	v.expr = plan.Rewrite(v.expr, func(e plan.Expr) plan.Expr {
+		if call, ok := e.(*plan.AggregateCall); ok {
+			return a.add(call, v.label)
+		}
+		return e
+	})
+	return v, nil
+}
+
+func (s *scope) bindAggregate(name string, e *ast.Call) (value, error) {
+	args, err := s.aggregateArgs(name, e)
+	if err != nil {
+		return value{}, err
+	}
+	b := s.binding(name, e.Span(), args)
+	b.Distinct, b.IgnoreNulls = e.Distinct, e.IgnoreNulls
+	bound, label, err := s.Functions.Bind(b)
+	if err != nil {
+		return value{}, err
+	}
+	if slices.ContainsFunc(b.Args, plan.IsVolatile) {
+		return value{}, errVolatileAggregate.New("sqlExpr", quoteExpr(label))
+	}
+	if e.Filter == nil {
+		return value{expr: bound, label: label}, nil
+	}
+	filter, err := s.aggregateFilter(e.Filter)
+	if err != nil {
+		return value{}, err
+	}
+	bound = plan.Rewrite(bound, func(e plan.Expr) plan.Expr {
+		call, ok := e.(*plan.AggregateCall)
+		if !ok {
+			return e
+		}
+		filtered := *call
+		filtered.Filter = plan.Conjoin(append([]plan.Expr{filter.expr}, plan.Conjuncts(call.Filter)...))
+		return &filtered
+	})
+	return value{expr: bound, label: label + " FILTER (WHERE " + filter.label + ")"}, nil
+}
+
+func (s *scope) aggregateArgs(name string, e *ast.Call) ([]value, error) {
+	if name != "count" || len(e.Args) != 1 {
+		return s.values(e.Args)
+	}
+	star, ok := e.Args[0].(*ast.Star)
+	if !ok || star.Plan != nil || len(star.Except) > 0 {
+		return s.values(e.Args)
+	}
+	if len(star.Qualifier) == 0 && !e.Distinct {
+		return []value{s.literal(int32(1), types.Int)}, nil
+	}
+	if len(star.Qualifier) > 0 && len(s.qualified(s.input, star.Qualifier)) > 0 {
+		return nil, errCountTableStar.New("targetString", strings.Join(star.Qualifier, "."))
+	}
+	return s.values(e.Args)
+}
+
+func (s *scope) aggregateFilter(e ast.Expr) (value, error) {
+	filter, err := s.value(e)
+	if cause, ok := errors.AsType[*sqlerr.Error](err); ok && cause.Name == errNestedAggregate.Name {
+		return value{}, errFilterAggregate.New("filterExpr", quoteExpr(sourceText(e.Span())), "aggExpr", quoteExpr(sourceText(cause.Span)))
+	}
+	switch {
+	case err != nil:
+		return value{}, err
+	case plan.IsVolatile(filter.expr):
+		return value{}, errFilterVolatile.New("filterExpr", quoteExpr(filter.label))
+	case filter.expr.Type().Kind != types.KindBoolean:
+		return value{}, errFilterType.New("filterExpr", quoteExpr(filter.label))
+	}
+	return filter, nil
+}
+
+func sourceText(span sqlerr.Span) string {
+	if span.Text == nil {
+		return ""
+	}
+	return (*span.Text)[span.Start:span.End]
+}

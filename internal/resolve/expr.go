@@ -1,0 +1,177 @@
+package resolve
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/cast"
+	"github.com/firesteel-sql/firesteel/internal/coerce"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/types"
+)
+
+func (s *scope) value(e ast.Expr) (value, error) {
+	v, err := s.dispatch(e)
+	if err != nil {
+		return value{}, sqlerr.At(err, e.Span())
+	}
+	return v, nil
+}
+
+func (s *scope) dispatch(e ast.Expr) (value, error) {
+	switch e := e.(type) {
+	case *ast.Literal:
+		return s.literal(e.Value, e.Type), nil
+	case *ast.TypedLiteral:
+		return s.typedLiteral(e)
+	case *ast.Parameter:
+		return s.parameter(e)
+	case *ast.Name:
+		return s.name(e)
+	case *ast.Call:
+		return s.call(e)
+	case *ast.Case:
+		return s.caseWhen(e)
+	case *ast.Cast:
+		return s.cast(e)
+	case *ast.As:
+		return s.as(e)
+	case *ast.Extract:
+		return s.extract(e)
+	case *ast.Subquery:
+		return s.subquery(e)
+	case *ast.Star:
+		return value{}, errStarUsage.New("elem", "'*'", "prettyName", "this expression")
+	case *ast.NamedArgument:
+		return value{}, sqlerr.NotImplemented("named arguments")
+	case *ast.Collate:
+		return value{}, sqlerr.NotImplemented("collations")
+	case *ast.Lambda:
+		return value{}, sqlerr.NotImplemented("lambda functions")
+	case *ast.Over:
+		return value{}, sqlerr.NotImplemented("window functions")
+	}
+	return value{}, sqlerr.Internal("cannot resolve a %T", e)
+}
+
+// values resolves a list in which a star stands for several columns.
+func (s *scope) values(exprs []ast.Expr) ([]value, error) {
+	values := make([]value, 0, len(exprs))
+	for _, e := range exprs {
+		if star, ok := e.(*ast.Star); ok {
+			columns, err := s.star(star)
+			if err != nil {
+				return nil, sqlerr.At(err, star.Span())
+			}
+			values = append(values, columns...)
+			continue
+		}
+		v, err := s.value(e)
+		if err != nil {
+			return nil, err
+		}
+		values = append(values, v)
+	}
+	return values, nil
+}
+
+func (s *scope) parameter(e *ast.Parameter) (value, error) {
+	var bound ast.Expr
+	switch {
+	case s.parameters == nil:
+	case e.Name != "":
+		bound = s.parameters.Named[e.Name]
+	case e.Index < len(s.parameters.Positional):
+		bound = s.parameters.Positional[e.Index]
+	}
+	if bound == nil {
+		return value{}, errUnboundParameter.New("name", cmp.Or(e.Name, "_"+strconv.Itoa(e.Start)))
+	}
+	closed := *s.resolver
+	closed.parameters, closed.outer = nil, nil
+	arguments := closed.emptyScope()
+	v, err := arguments.value(bound)
+	if err != nil {
+		return value{}, err
+	}
+	return v, arguments.refuseAggregates()
+}
+
+func (s *scope) caseWhen(e *ast.Case) (value, error) {
+	var operand value
+	var err error
+	if e.Operand != nil {
+		if operand, err = s.value(e.Operand); err != nil {
+			return value{}, err
+		}
+	}
+	var args []value
+	for _, when := range e.Whens {
+		condition, err := s.value(when.Condition)
+		if err == nil && e.Operand != nil {
+			condition, err = s.apply("=", when.Condition.Span(), operand, condition)
+		}
+		if err != nil {
+			return value{}, err
+		}
+		result, err := s.value(when.Result)
+		if err != nil {
+			return value{}, err
+		}
+		args = append(args, condition, result)
+	}
+	if e.Else != nil {
+		otherwise, err := s.value(e.Else)
+		if err != nil {
+			return value{}, err
+		}
+		args = append(args, otherwise)
+	}
+	return s.apply("when", e.Span(), args...)
+}
+
+func (s *scope) cast(e *ast.Cast) (value, error) {
+	input, err := s.value(e.Input)
+	if err != nil {
+		return value{}, err
+	}
+	mode, keyword := coerce.Mode(s.settings()), "CAST"
+	switch e.Mode {
+	case ast.CastANSI:
+		mode = plan.ANSI
+	case ast.CastTry:
+		mode, keyword = plan.Try, "TRY_CAST"
+	case ast.CastLegacy:
+		mode = plan.Legacy
+	}
+	converted, err := cast.New(input.expr, e.To, mode, s.settings(), e.Span())
+	if err != nil {
+		return value{}, err
+	}
+	v := value{expr: converted, label: keyword + "(" + input.label + " AS " + converted.Type().SQL() + ")"}
+	if converted.Type().IsNested() {
+		v.label = input.label // Spark prints no cast to these
+	}
+	if input.named {
+		v.title = input.name
+	}
+	return v, nil
+}
+
+func (s *scope) as(e *ast.As) (value, error) {
+	v, err := s.value(e.Input)
+	if err != nil {
+		return value{}, err
+	}
+	if len(e.Names) != 1 {
+		return value{}, errMultiAlias.New("expr", quoteExpr(v.label), "names", strings.Join(e.Names, ", "))
+	}
+	if e.Metadata != nil {
+		v.metadata = *e.Metadata
+	}
+	name := e.Names[0]
+	return value{expr: v.expr, label: v.label + " AS " + types.QuoteIfNeeded(name), name: name, metadata: v.metadata, named: true}, nil
+}

@@ -1,0 +1,41 @@
+package resolve
+
+import (
+	"strings"
+
+	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/types"
+)
+
+func (r *resolver) where(n *ast.Filter, input *relation) (*relation, error) {
+	return r.filter(n.Condition, input, preferOutput)
+}
+
+// having reads a name as the input's wherever that is valid, and otherwise as
+// the select list's.
+func (r *resolver) having(n *ast.Having, input *relation) (*relation, error) {
+	result, err := r.filter(n.Condition, input, preferInput)
+	if err != nil {
+		return r.filter(n.Condition, input, preferKeys)
+	}
+	return result, nil
+}
+
+func (r *resolver) filter(e ast.Expr, input *relation, prefers preference) (*relation, error) {
+	s := r.reachingScope(input, filterClause, prefers)
+	condition, err := s.reaching(e)
+	if err != nil {
+		return nil, err
+	}
+	if t := condition.expr.Type(); t.Kind != types.KindBoolean {
+		label := quoteExpr(condition.label)
+		return nil, errFilterNotBoolean.New("sqlExpr", label, "filter", label, "type", quoteType(t)).At(e.Span())
+	}
+	if s.aggregation == nil && len(s.aggregates) > 0 {
+		return nil, errWhereCondition.New("condition", quoteExpr(condition.label), "expressionList", strings.Join(s.aggregates, ", ")).At(e.Span())
+	}
+	result := input.wrappedIn(&plan.Filter{Input: input.node, Condition: condition.expr})
+	result.filtered = true
+	return result, nil
+}

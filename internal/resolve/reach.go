@@ -1,0 +1,119 @@
+package resolve
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+)
+
+// reach lets a filter or a sort read what the select lists below it dropped:
+// their inputs' columns, an aggregation's keys, and further aggregate calls.
+type reach struct {
+	top *relation
+	// aggregation is the nearest one below, and direct says that only filters lie between.
+	aggregation *aggregation
+	direct      bool
+	prefers     preference
+	reached     plan.ColumnSet // the columns found below top
+}
+
+// preference settles a name that both an aggregation's input and its select list have.
+type preference uint8
+
+const (
+	preferOutput preference = iota
+	preferKeys              // the input's, if that is a key
+	preferInput
+)
+
+func (r *resolver) reachingScope(input *relation, c clause, prefers preference) *scope {
+	s := r.scopeOver(input, c)
+	s.reach = &reach{top: input, prefers: prefers, reached: plan.ColumnSet{}}
+	level := input
+	for level.filtered {
+		level = level.below
+	}
+	if s.aggregation = level.aggregation; s.aggregation != nil {
+		s.reach.aggregation, s.reach.direct = s.aggregation, true
+	}
+	return s
+}
+
+func (r *resolver) findIn(rel *relation, n *ast.Name) (match, error) {
+	if n.Plan != nil {
+		return r.findInDataFrame([]*relation{rel}, n)
+	}
+	return r.find(rel.namespace, n.Parts)
+}
+
+func (re *reach) find(s *scope, n *ast.Name, inAggregate bool) (match, error) {
+	if a := re.aggregation; re.direct && (inAggregate || re.prefers != preferOutput) {
+		m, err := s.findIn(a.input, n)
+		if err == nil && m.found() && (inAggregate || re.prefers == preferInput || a.keyIndex(m.column) >= 0) {
+			return m, nil
+		}
+	}
+	for level := re.top; level != nil; level = level.below {
+		m, err := s.findIn(level, n)
+		if m.found() && level != re.top {
+			re.reached[m.column.ID] = true
+		}
+		if err != nil || m.found() {
+			return m, err
+		}
+		if level.aggregation != nil {
+			re.aggregation = level.aggregation
+			return s.findIn(level.aggregation.input, n)
+		}
+	}
+	return match{}, nil
+}
+
+// settle rewrites an expression to read the top relation's node, and makes that
+// node output what it reads.
+func (re *reach) settle(e plan.Expr) (plan.Expr, error) {
+	var err error
+	if a := re.aggregation; a != nil {
+		if e, err = a.lift(e); err != nil {
+			return nil, re.explain(err)
+		}
+		for _, column := range a.node.Columns() {
+			re.reached[column.ID] = true
+		}
+	}
+	if len(re.reached) == 0 {
+		return e, nil
+	}
+	e = mapColumns(e, func(column *plan.Column) *plan.Column {
+		if !re.reached[column.ID] || err != nil {
+			return column
+		}
+		var carried *plan.Column
+		carried, err = re.top.carry(column)
+		return cmp.Or(carried, column)
+	})
+	return e, err
+}
+
+func (re *reach) explain(err error) error {
+	u, ok := errors.AsType[*ungrouped](err)
+	switch {
+	case !ok:
+		return err
+	case u.inSubquery:
+		return errMissingAttributes.New("missingAttributes", quoteExpr(u.column.Name), "input", quoteColumns(re.top.visible), "operator", "Filter")
+	}
+	return unresolvedColumn([]string{u.column.Name}, re.top.visible)
+}
+
+// reaching resolves and settles an expression in a scope that has a reach.
+func (s *scope) reaching(e ast.Expr) (value, error) {
+	v, err := s.value(e)
+	if err == nil {
+		v.expr, err = s.reach.settle(v.expr)
+	}
+	return v, sqlerr.At(err, e.Span())
+}

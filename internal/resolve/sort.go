@@ -1,0 +1,66 @@
+package resolve
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/coerce"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+)
+
+func (r *resolver) sort(n *ast.Sort, input *relation) (*relation, error) {
+	s := r.reachingScope(input, otherClause, preferOutput)
+	uses := r.outer.uses()
+	var keys []plan.SortKey
+	for _, key := range n.Keys {
+		values, err := s.sortValues(key.Expr, len(n.Keys) == 1)
+		if err != nil {
+			return nil, sqlerr.At(err, key.Expr.Span())
+		}
+		for _, v := range values {
+			if t := v.expr.Type(); !coerce.Orderable(t) {
+				return nil, errOrderingType.New("sqlExpr", quoteExpr(v.label+direction(key)),
+					"functionName", "`sortorder`", "dataType", quoteType(t)).At(key.Expr.Span())
+			}
+			keys = append(keys, plan.SortKey{Expr: v.expr, Descending: key.Descending, NullsFirst: key.NullsFirst})
+		}
+	}
+	if err := cmp.Or(s.refuseAggregates(), r.outer.refuseSince(uses)); err != nil {
+		return nil, err
+	}
+	if len(keys) == 0 {
+		return input, nil
+	}
+	return input.wrappedIn(&plan.Sort{Input: input.node, Keys: keys, WithinPartitions: n.WithinPartitions}), nil
+}
+
+func (s *scope) sortValues(e ast.Expr, alone bool) ([]value, error) {
+	columns := s.input.visible
+	if position, ok := ordinal(e); ok && fromSQL(e) {
+		if position < 1 || position > len(columns) {
+			return nil, errOrderByPosition.New("index", strconv.Itoa(position), "size", strconv.Itoa(len(columns)))
+		}
+		return attributeValues(columns[position-1 : position]), nil
+	}
+	if name, ok := e.(*ast.Name); ok && alone && len(name.Parts) == 1 && strings.EqualFold(name.Parts[0], "all") {
+		if len(s.called(s.input, name.Parts[0])) == 0 {
+			return attributeValues(columns), nil
+		}
+	}
+	v, err := s.reaching(e)
+	return []value{v}, err
+}
+
+func direction(key ast.SortKey) string {
+	order, nulls := " ASC", " NULLS LAST"
+	if key.Descending {
+		order = " DESC"
+	}
+	if key.NullsFirst {
+		nulls = " NULLS FIRST"
+	}
+	return order + nulls
+}

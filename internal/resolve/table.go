@@ -1,0 +1,89 @@
+package resolve
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/source"
+	"github.com/firesteel-sql/firesteel/internal/source/memtable"
+)
+
+// fileFormats is the formats that may be queried as format.`path`.
+var fileFormats = []string{"parquet", "csv", "json", "orc", "text", "avro", "xml", "binaryfile", "delta"}
+
+func (r *resolver) table(n *ast.Table) (*relation, error) {
+	if c := r.findCTE(n.Name); c != nil {
+		rel, err := c.use()
+		if err != nil {
+			return nil, err
+		}
+		return rel.qualifiedBy(c.Name), nil
+	}
+	found, err := r.remembered(n, func() (target, error) { return r.lookUp(n) })
+	if err != nil {
+		return nil, err
+	}
+	if found.view == nil {
+		return r.scan(found.table), nil
+	}
+	rel, err := r.expandView(found.view)
+	if err != nil {
+		return nil, err
+	}
+	return rel.qualifiedBy(n.Name...), nil
+}
+
+// target is what a leaf of the tree reads: a view or a table.
+type target struct {
+	view  *View
+	table source.Table
+}
+
+func (r *resolver) lookUp(n *ast.Table) (target, error) {
+	if view, ok := r.Catalog.View(n.Name); ok {
+		return target{view: view}, nil
+	}
+	format := strings.ToLower(n.Name[0])
+	if len(n.Name) != 2 || !slices.Contains(fileFormats, format) {
+		return target{}, errTableNotFound.New("relationName", quoteName(n.Name))
+	}
+	key := fmt.Sprintf("%s %q %q", format, n.Name[1], n.Options)
+	if r.files[key] == nil {
+		table, err := r.Catalog.Open(r.ctx, format, n.Name[1:], nil, n.Options)
+		if err != nil {
+			return target{}, err
+		}
+		r.files[key] = table
+	}
+	return target{table: r.files[key]}, nil
+}
+
+func (r *resolver) read(n *ast.Read) (*relation, error) {
+	return r.scanRemembered(n, func() (source.Table, error) { return r.Catalog.Open(r.ctx, n.Format, n.Paths, n.Schema, n.Options) })
+}
+
+func (r *resolver) local(n *ast.Local) (*relation, error) {
+	return r.scanRemembered(n, func() (source.Table, error) { return memtable.New(n.Schema, n.Batches), nil })
+}
+
+func (r *resolver) scanRemembered(n ast.Relation, open func() (source.Table, error)) (*relation, error) {
+	found, err := r.remembered(n, func() (target, error) {
+		table, err := open()
+		return target{table: table}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return r.scan(found.table), nil
+}
+
+func (r *resolver) scan(table source.Table) *relation {
+	node := &plan.Scan{Table: table}
+	for i, field := range table.Schema() {
+		node.Output, node.Positions = append(node.Output, r.IDs.New(field)), append(node.Positions, i)
+	}
+	return leaf(node)
+}

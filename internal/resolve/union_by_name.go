@@ -1,0 +1,97 @@
+package resolve
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/types"
+)
+
+// alignByName puts right's columns in the order of left's.
+func (r *resolver) alignByName(left, right *relation, allowMissing bool) (*relation, *relation, error) {
+	leftNames, rightNames := mapped(left.visible, (*attribute).name), mapped(right.visible, (*attribute).name)
+	if err := cmp.Or(r.checkUnique(leftNames), r.checkUnique(rightNames)); err != nil {
+		return nil, nil, err
+	}
+	lefts, rights, err := r.pairByName(attributeValues(left.visible), attributeValues(right.visible), allowMissing)
+	if err != nil {
+		return nil, nil, err
+	}
+	return r.computeValues(left, lefts), r.computeValues(right, rights), nil
+}
+
+// pairByName aligns columns, or the fields of two structs. What only the right
+// has comes last.
+func (r *resolver) pairByName(lefts, rights []value, allowMissing bool) (pairedLeft, pairedRight []value, err error) {
+	unpaired := make(map[string]value, len(rights))
+	for _, v := range rights {
+		unpaired[r.nameKey(v.name)] = v
+	}
+	missing := func(like value) value { return value{expr: plan.Null(like.expr.Type()), name: like.name} }
+	for _, left := range lefts {
+		right, ok := unpaired[r.nameKey(left.name)]
+		delete(unpaired, r.nameKey(left.name))
+		switch {
+		case ok:
+			if left, right, err = r.alignFields(left, right, allowMissing); err != nil {
+				return nil, nil, err
+			}
+		case allowMissing:
+			right = missing(left)
+		default:
+			names := mapped(rights, func(v value) string { return v.name })
+			return nil, nil, errColumnAmongFields.New("colName", left.name, "fieldNames", strings.Join(names, ", "))
+		}
+		pairedLeft, pairedRight = append(pairedLeft, left), append(pairedRight, right)
+	}
+	for _, right := range rights {
+		if _, extra := unpaired[r.nameKey(right.name)]; !extra {
+			continue
+		}
+		if pairedRight = append(pairedRight, right); allowMissing {
+			pairedLeft = append(pairedLeft, missing(right))
+		}
+	}
+	return pairedLeft, pairedRight, nil
+}
+
+func (r *resolver) alignFields(left, right value, allowMissing bool) (value, value, error) {
+	a, b := left.expr.Type(), right.expr.Type()
+	switch {
+	case a.Kind != b.Kind || r.sameFieldNames(a, b):
+		return left, right, nil
+	case a.Kind != types.KindStruct:
+		return left, right, sqlerr.NotImplemented("a union by name of arrays or maps whose structs have different fields")
+	}
+	lefts, rights, err := r.pairByName(fieldValues(left), fieldValues(right), allowMissing)
+	if err == nil {
+		left, err = r.rebuildStruct(left, lefts)
+	}
+	if err == nil {
+		right, err = r.rebuildStruct(right, rights)
+	}
+	return left, right, err
+}
+
+func (r *resolver) sameFieldNames(a, b *types.Type) bool {
+	return a.Kind != b.Kind || slices.EqualFunc(a.Parts(), b.Parts(), func(f, g types.Field) bool {
+		return r.sameName(f.Name, g.Name) && r.sameFieldNames(f.Type, g.Type)
+	})
+}
+
+// rebuildStruct returns a struct of other fields that is null where record is.
+func (r *resolver) rebuildStruct(record value, fields []value) (value, error) {
+	built, err := r.apply("struct", sqlerr.Span{}, fields...)
+	if err != nil {
+		return value{}, err
+	}
+	if record.expr.Nullable() {
+		present := &plan.IsNull{Input: record.expr, Negated: true}
+		built.expr = &plan.Case{Conditions: []plan.Expr{present}, Results: []plan.Expr{built.expr}, Else: plan.Null(built.expr.Type())}
+	}
+	built.name = record.name
+	return built, nil
+}
