@@ -1,0 +1,112 @@
+// Package codec is the contract between the file source and a file format.
+//
+// A format turns the bytes of one file into vectors and back. Listing, partition
+// folders, pruning, splitting and commits are the file source's, above it.
+package codec
+
+import (
+	"io"
+	"strings"
+
+	"github.com/firesteel-sql/firesteel/internal/source"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/store"
+	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+// Format is a file format with its options applied.
+type Format interface {
+	// Inspect reads what a file says of itself.
+	Inspect(file store.File) (Layout, error)
+	// NewDecoder returns a decoder of the given columns, which files hold by name.
+	NewDecoder(columns types.Schema, windowRows int) Decoder
+	// NewWriter checks that the format can hold the schema.
+	NewWriter(schema types.Schema) (Writer, error)
+}
+
+// Layout describes one file. It is immutable.
+type Layout interface {
+	Schema() (types.Schema, error)
+	Blocks() []Block
+	// Bounds describes a column in each block, but for its distinct values.
+	Bounds(column types.Field) []source.ColumnStatistics
+	// Distinct estimates a column's distinct values in one block; 0 if unknown.
+	Distinct(file store.File, column types.Field, block int) int64
+}
+
+// Block is a piece of a file that can be decoded alone, such as a row group.
+type Block struct{ Rows, Bytes int64 }
+
+// Decoder reads a block as a [source.Reader] reads a split.
+type Decoder interface {
+	Open(file store.File, layout Layout, block int) error
+	Next() int
+	Column(i int, rows []uint32) (*vector.Vector, error)
+	Close()
+}
+
+// Writer makes files of one schema, several at once.
+type Writer interface {
+	// Extension ends a file's name, such as ".snappy.parquet".
+	Extension() string
+	NewEncoder(w io.Writer) Encoder
+}
+
+// Encoder writes one file.
+type Encoder interface {
+	Write(batch *vector.Batch) error
+	// Buffered returns the bytes that it holds.
+	Buffered() int64
+	// Flush writes what it holds.
+	Flush() error
+	// Close flushes, and ends the file.
+	Close() error
+}
+
+// Options is a reader's or writer's options, by their lower-case names.
+type Options map[string]string
+
+// NewOptions ignores the letter case of the names, as Spark does.
+func NewOptions(options map[string]string) Options {
+	folded := make(Options, len(options))
+	for name, value := range options {
+		folded[strings.ToLower(name)] = value
+	}
+	return folded
+}
+
+// Get returns an option, or fallback if it is not set.
+func (o Options) Get(name, fallback string) string {
+	if value, ok := o[strings.ToLower(name)]; ok {
+		return value
+	}
+	return fallback
+}
+
+// Bool returns an option that is true or false.
+func (o Options) Bool(name string, fallback bool) (bool, error) {
+	switch value, ok := o[strings.ToLower(name)]; {
+	case !ok:
+		return fallback, nil
+	case strings.EqualFold(value, "true"), strings.EqualFold(value, "false"):
+		return strings.EqualFold(value, "true"), nil
+	default:
+		return false, ErrOption.New("option", name, "value", value, "expected", "true or false")
+	}
+}
+
+// Conditions that every format may raise.
+var (
+	ErrOption = sqlerr.Define("INVALID_OPTION_VALUE", "22023", sqlerr.IllegalArgument,
+		"The option <option> is '<value>', but must be <expected>.")
+	ErrRead = sqlerr.Define("FAILED_READ_FILE.NO_HINT", "KD001", sqlerr.General,
+		"Cannot read the file <path>.")
+)
+
+// FileError returns a condition about one file, with the cause in its message.
+func FileError(condition sqlerr.Condition, path string, cause error) *sqlerr.Error {
+	err := condition.New("path", path).Because(cause)
+	err.Message += " Cause: " + cause.Error() + "."
+	return err
+}

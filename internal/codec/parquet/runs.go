@@ -1,0 +1,95 @@
+package parquet
+
+import (
+	"math"
+
+	"github.com/firesteel-sql/firesteel/internal/simd"
+)
+
+// runDecoder reads the encoding of levels and dictionary codes: runs of one
+// value, and runs of bit-packed groups of eight.
+type runDecoder struct {
+	cursor
+	width  int
+	left   int    // values left in this run
+	value  uint32 // of a repeated run
+	packed []byte // a bit-packed run; nil in a repeated one
+	index  int    // the next value in packed
+}
+
+func (d *runDecoder) reset(data []byte, width int) {
+	if width > 32 {
+		fail("values of %d bits", width)
+	}
+	*d = runDecoder{cursor: cursor{data: data}, width: width}
+}
+
+func (d *runDecoder) nextRun() {
+	header := d.uvarint()
+	if header > math.MaxUint32 {
+		fail("a run is too long")
+	}
+	d.left, d.value, d.packed, d.index = int(header>>1), 0, nil, 0
+	switch {
+	case header&1 == 0:
+		for i, b := range d.take((d.width + 7) >> 3) {
+			d.value |= uint32(b) << (8 * i)
+		}
+	case d.width == 0:
+		d.left *= 8
+	default:
+		size := d.left * d.width
+		d.left *= 8
+		if rest := len(d.rest()); size > rest { // some writers do not pad the last run
+			size, d.left = rest, rest*8/d.width
+		}
+		d.packed = padded(d.take(size))
+	}
+}
+
+// read fills dst, and returns the greatest value.
+func (d *runDecoder) read(dst []uint32) (greatest uint32) {
+	for len(dst) > 0 {
+		if d.left == 0 {
+			d.nextRun()
+			continue
+		}
+		n := min(d.left, len(dst))
+		switch within := d.index & 7; {
+		case d.packed == nil:
+			fill(dst[:n], d.value)
+			greatest = max(greatest, d.value)
+		case within == 0:
+			greatest = max(greatest, simd.Unpack(dst[:n], d.packed[d.index>>3*d.width:], d.width))
+		default:
+			var group [8]uint32
+			n = min(n, 8-within)
+			greatest = max(greatest, simd.Unpack(group[:within+n], d.packed[d.index>>3*d.width:], d.width))
+			copy(dst, group[within:within+n])
+		}
+		d.left, d.index, dst = d.left-n, d.index+n, dst[n:]
+	}
+	return greatest
+}
+
+func (d *runDecoder) skip(n int) {
+	for n > 0 {
+		if d.left == 0 {
+			d.nextRun()
+		}
+		step := min(d.left, n)
+		d.left, d.index, n = d.left-step, d.index+step, n-step
+	}
+}
+
+// skipRepeats skips n values if they are all the given one, and in one run.
+func (d *runDecoder) skipRepeats(n int, value uint32) bool {
+	if d.left == 0 {
+		d.nextRun()
+	}
+	if d.packed != nil || d.value != value || d.left < n {
+		return false
+	}
+	d.left -= n
+	return true
+}

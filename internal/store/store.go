@@ -1,0 +1,55 @@
+// Package store is the one way to files, so that another kind of storage, or a
+// test's faults, can stand in for the local disk.
+//
+// Paths are absolute and separated by slashes. A missing one gives an error
+// that is [io/fs.ErrNotExist].
+package store
+
+import (
+	"context"
+	"io"
+	"time"
+)
+
+// Store holds files in folders.
+type Store interface {
+	// URI returns a path as messages show it.
+	URI(path string) string
+	Stat(ctx context.Context, path string) (Entry, error)
+	// List returns what a folder holds, by name.
+	List(ctx context.Context, folder string) ([]Entry, error)
+	Open(ctx context.Context, path string) (File, error)
+	// Append opens a file for writing at its end, and makes it and its folders if need be.
+	Append(ctx context.Context, path string) (io.WriteCloser, error)
+	MakeFolder(ctx context.Context, path string) error
+	// Move renames a file or folder. It gives [io/fs.ErrExist] rather than replace a folder.
+	Move(ctx context.Context, from, to string) error
+	// Swap exchanges two paths, at one stroke where the system can.
+	Swap(ctx context.Context, a, b string) error
+	// Remove deletes a path and all under it, if it exists.
+	Remove(ctx context.Context, path string) error
+	// Resolve returns the path that links lead to.
+	Resolve(ctx context.Context, path string) (string, error)
+}
+
+// Entry is a file or a folder.
+type Entry struct {
+	Path     string
+	Folder   bool
+	Size     int64
+	Modified time.Time
+}
+
+// Same reports whether two entries are one version of one file.
+func (e Entry) Same(other Entry) bool {
+	return e.Path == other.Path && e.Size == other.Size && e.Modified.Equal(other.Modified)
+}
+
+// File is a file that is open for reading.
+type File interface {
+	io.ReaderAt
+	io.Closer
+	URI() string
+	// Entry describes the file as it was when opened.
+	Entry() Entry
+}
