@@ -1,0 +1,123 @@
+// Package file reads and writes tables that are files in folders.
+//
+// It holds what every format shares: listing, Hive's partition folders, pruning,
+// splits, and writes that are staged and then published. A format is a
+// [codec.Format], and one line in formats.
+package file
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/firesteel-sql/firesteel/internal/codec"
+	"github.com/firesteel-sql/firesteel/internal/codec/parquet"
+	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/datetime"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/store"
+	"github.com/firesteel-sql/firesteel/internal/types"
+)
+
+type registration struct {
+	title string // as Spark's errors spell it
+	new   func(codec.Options, *conf.Settings) (codec.Format, error)
+}
+
+var formats = map[string]registration{
+	"parquet": {"Parquet", parquet.New},
+}
+
+// unbuiltFormats are the other sources that Spark's users name.
+var unbuiltFormats = []string{
+	"avro", "binaryfile", "csv", "delta", "hive", "iceberg", "image", "jdbc", "json", "kafka", "libsvm",
+	"noop", "orc", "text", "xml",
+}
+
+var (
+	errNoFormat = sqlerr.Define("DATA_SOURCE_NOT_FOUND", "42K02", sqlerr.General,
+		"There is no data source called <provider>.")
+	errEmptyPath = sqlerr.Define("INVALID_EMPTY_LOCATION", "42K05", sqlerr.IllegalArgument,
+		"The path cannot be empty.")
+	errDuplicateColumn = sqlerr.Define("COLUMN_ALREADY_EXISTS", "42711", sqlerr.Analysis,
+		"The column <columnName> already exists. Choose another name, or rename the other column.")
+)
+
+// access is what a read and a write both start from.
+type access struct {
+	format   codec.Format
+	title    string
+	options  codec.Options
+	settings *conf.Settings
+}
+
+func newAccess(format string, given map[string]string, settings *conf.Settings) (access, error) {
+	name := strings.ToLower(format)
+	registered, ok := formats[name]
+	if !ok && slices.Contains(unbuiltFormats, name) {
+		return access{}, sqlerr.NotImplemented("the format %s", format)
+	} else if !ok {
+		return access{}, errNoFormat.New("provider", format)
+	}
+	a := access{title: registered.title, options: codec.NewOptions(given), settings: settings}
+	var err error
+	if zone := a.options.Get("timeZone", ""); zone != "" {
+		zoned := *settings
+		if zoned.TimeZone, err = datetime.LoadZone(zone); err != nil {
+			return access{}, err
+		}
+		a.settings = &zoned
+	}
+	a.format, err = registered.new(a.options, a.settings)
+	return a, err
+}
+
+// refuse fails if one of the named options has any value but the harmless one.
+func (a *access) refuse(harmless string, names ...string) error {
+	for _, name := range names {
+		if value := a.options.Get(name, harmless); !strings.EqualFold(value, harmless) {
+			return sqlerr.NotImplemented("the option %s=%s", name, value)
+		}
+	}
+	return nil
+}
+
+func (a *access) fold(name string) string {
+	if a.settings.CaseSensitive {
+		return name
+	}
+	return strings.ToLower(name)
+}
+
+// find returns the position of the named column, or -1.
+func (a *access) find(schema types.Schema, name string) int {
+	name = a.fold(name)
+	return slices.IndexFunc(schema, func(f types.Field) bool { return a.fold(f.Name) == name })
+}
+
+// checkNames fails if two fields at any depth have one name.
+func (a *access) checkNames(schema types.Schema) (err error) {
+	types.Struct(schema...).Contains(func(t *types.Type) bool {
+		seen := make(map[string]bool, len(t.Fields))
+		for _, f := range t.Fields {
+			name := a.fold(f.Name)
+			if seen[name] {
+				err = errDuplicateColumn.New("columnName", types.Quote(name))
+			}
+			seen[name] = true
+		}
+		return err != nil
+	})
+	return err
+}
+
+func locate(location string) (store.Store, string, error) {
+	if location == "" {
+		return nil, "", errEmptyPath.New("location", "")
+	}
+	return store.Locate(location)
+}
+
+// shown returns a path as Spark's errors about folders show it.
+func shown(s store.Store, path string) string {
+	return strings.TrimSuffix(s.URI("/"), "///") + path
+}

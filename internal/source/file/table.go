@@ -1,0 +1,285 @@
+package file
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/firesteel-sql/firesteel/internal/codec"
+	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/source"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/store"
+	"github.com/firesteel-sql/firesteel/internal/types"
+)
+
+var (
+	errNoSchema = sqlerr.Define("UNABLE_TO_INFER_SCHEMA", "42KD9", sqlerr.Analysis,
+		"Unable to infer schema for <format>, because there is no file to read. Give a schema.")
+	errMerge = sqlerr.Define("CANNOT_MERGE_SCHEMAS", "42KD9", sqlerr.General,
+		"Cannot merge the schemas <left> and <right>.")
+	errRepartitioned = sqlerr.Define("PARTITION_COLUMNS_CHANGED", "KD009", sqlerr.Runtime,
+		"The partition folders of <table> have changed since it was opened. Read it again.")
+)
+
+// table is the files under some paths. Its schema is fixed when it is opened, and
+// each scan reads the files that are there when it starts.
+type table struct {
+	access
+	lister
+	name      string
+	basePath  string
+	recursive bool
+
+	schema           types.Schema
+	partitionColumns []int // positions in schema, from the outermost folder
+
+	mutex      sync.Mutex
+	layouts    map[string]inspected // by path
+	statistics *source.Statistics
+	described  []dataFile // the files that statistics describes
+}
+
+type inspected struct {
+	entry  store.Entry
+	layout codec.Layout
+}
+
+// Open returns the table in the given files, folders and globs. A nil schema is
+// taken from the files.
+func Open(ctx context.Context, format string, paths []string, schema types.Schema, options map[string]string, settings *conf.Settings) (source.Table, error) {
+	a, err := newAccess(format, options, settings)
+	if err != nil {
+		return nil, err
+	}
+	if path, ok := a.options["path"]; ok && len(paths) == 0 {
+		paths = []string{path}
+	}
+	t := &table{access: a, name: strings.ToLower(format) + " " + strings.Join(paths, ", "), layouts: map[string]inspected{}}
+	if err := t.configure(paths); err != nil {
+		return nil, err
+	}
+	files, names, texts, err := t.discover(ctx)
+	if err != nil {
+		return nil, err
+	}
+	given := len(schema) > 0
+	if !given {
+		if schema, err = t.inferSchema(ctx, files); err != nil {
+			return nil, err
+		}
+	}
+	if err := t.checkNames(schema); err != nil {
+		return nil, err
+	}
+	t.setSchema(schema.AsNullable(), given, names, texts)
+	return t, t.setPartitions(files, names, texts)
+}
+
+func (t *table) configure(paths []string) (err error) {
+	if err := errors.Join(t.refuse("false", "ignoreCorruptFiles", "ignoreMissingFiles"), t.refuse("", "modifiedBefore", "modifiedAfter")); err != nil {
+		return err
+	}
+	t.patterns = make([]string, len(paths))
+	for i, path := range paths {
+		if t.store, t.patterns[i], err = locate(path); err != nil {
+			return err
+		}
+	}
+	if filter := t.options.Get("pathGlobFilter", ""); filter != "" {
+		if t.nameFilter, err = alternatives(filter); err != nil {
+			return err
+		}
+	}
+	if base := t.options.Get("basePath", ""); base != "" {
+		if _, t.basePath, err = locate(base); err != nil {
+			return err
+		}
+	}
+	t.recursive, err = t.options.Bool("recursiveFileLookup", false)
+	return err
+}
+
+// discover returns what [partitioned] does, for the files that are there now.
+func (t *table) discover(ctx context.Context) (files []dataFile, names []string, texts [][]string, err error) {
+	if files, err = t.list(ctx); err != nil || t.recursive {
+		return files, nil, nil, err
+	}
+	for _, file := range files {
+		if t.basePath != "" && !strings.HasPrefix(file.root+"/", strings.TrimSuffix(t.basePath, "/")+"/") {
+			return nil, nil, nil, codec.ErrOption.New("option", "basePath", "value", t.basePath, "expected", "a folder above "+file.Path)
+		}
+	}
+	return partitioned(files, t.basePath)
+}
+
+// files returns the files that are there now, with their partition values.
+func (t *table) files(ctx context.Context) ([]dataFile, error) {
+	files, names, texts, err := t.discover(ctx)
+	if err == nil {
+		err = t.setPartitions(files, names, texts)
+	}
+	return slices.DeleteFunc(files, func(file dataFile) bool { return file.Size == 0 }), err
+}
+
+// setSchema adds the partition columns. One that the files hold too keeps its
+// place, and one that the user gave keeps its type and moves to the end.
+func (t *table) setSchema(schema types.Schema, given bool, names []string, texts [][]string) {
+	for i, name := range names {
+		column, at := types.Field{Name: name, Nullable: true}, t.find(schema, name)
+		if at >= 0 && given {
+			column, schema, at = schema[at], slices.Delete(schema, at, at+1), -1
+		} else {
+			column.Type = inferType(texts[i])
+		}
+		if at >= 0 {
+			schema[at] = column
+		} else {
+			schema = append(schema, column)
+		}
+	}
+	t.schema = schema
+	for _, name := range names {
+		t.partitionColumns = append(t.partitionColumns, t.find(schema, name))
+	}
+}
+
+func (t *table) setPartitions(files []dataFile, names []string, texts [][]string) error {
+	if len(files) > 0 && !slices.EqualFunc(names, t.partitionColumns, func(name string, column int) bool {
+		return strings.EqualFold(name, t.schema[column].Name)
+	}) {
+		return errRepartitioned.New("table", t.name)
+	}
+	for c := range names {
+		values, err := partitionValues(texts[c], t.schema[t.partitionColumns[c]], t.settings)
+		if err != nil {
+			return err
+		}
+		for i, value := range values {
+			files[i].partition = append(files[i].partition, value)
+		}
+	}
+	return nil
+}
+
+func (t *table) inferSchema(ctx context.Context, files []dataFile) (types.Schema, error) {
+	merge, err := t.options.Bool("mergeSchema", false)
+	if err != nil {
+		return nil, err
+	}
+	if len(files) == 0 {
+		return nil, errNoSchema.New("format", t.title)
+	}
+	files = slices.SortedFunc(slices.Values(files), func(a, b dataFile) int { return strings.Compare(a.Path, b.Path) })
+	if !merge {
+		files = files[:1]
+	}
+	layouts, err := t.inspectAll(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	var whole *types.Type
+	for _, layout := range layouts {
+		schema, err := layout.Schema()
+		if err != nil {
+			return nil, err
+		}
+		next := types.Struct(schema...)
+		if whole != nil {
+			if next = t.merged(whole, next); next == nil {
+				return nil, errMerge.New("left", `"`+whole.SQL()+`"`, "right", `"`+types.Struct(schema...).SQL()+`"`)
+			}
+		}
+		whole = next
+	}
+	return whole.Fields, nil
+}
+
+// merged returns the type with the fields of both a and b, or nil if there is none.
+func (t *table) merged(a, b *types.Type) *types.Type {
+	if types.EqualIgnoringNulls(a, b) {
+		return a
+	}
+	if a.Kind != b.Kind || !a.IsNested() && (a.Kind != types.KindDecimal || a.Scale != b.Scale) {
+		return nil
+	}
+	both, ok := *a, true
+	merge := func(into **types.Type, other *types.Type) {
+		if other != nil {
+			*into = t.merged(*into, other)
+			ok = ok && *into != nil
+		}
+	}
+	both.Precision, both.Fields = max(a.Precision, b.Precision), slices.Clone(a.Fields)
+	merge(&both.Key, b.Key)
+	merge(&both.Elem, b.Elem)
+	for _, field := range b.Fields {
+		if at := t.find(a.Fields, field.Name); at < 0 {
+			both.Fields = append(both.Fields, field)
+		} else if ok {
+			merge(&both.Fields[at].Type, field.Type)
+		}
+	}
+	if !ok {
+		return nil
+	}
+	return &both
+}
+
+func (t *table) Name() string         { return t.name }
+func (t *table) Schema() types.Schema { return t.schema }
+
+// open opens the version of a file that was listed.
+func (t *table) open(ctx context.Context, entry store.Entry) (store.File, error) {
+	file, err := t.store.Open(ctx, entry.Path)
+	if err != nil {
+		return nil, readError(ctx, err, t.store.URI(entry.Path))
+	}
+	if !file.Entry().Same(entry) {
+		return nil, errVanished.New("path", file.URI()).Because(file.Close())
+	}
+	return file, nil
+}
+
+// inspect returns a file's layout, which is read once for each version of it.
+func (t *table) inspect(ctx context.Context, entry store.Entry) (codec.Layout, error) {
+	t.mutex.Lock()
+	known := t.layouts[entry.Path]
+	t.mutex.Unlock()
+	if known.entry.Same(entry) {
+		return known.layout, nil
+	}
+	file, err := t.open(ctx, entry)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	layout, err := t.format.Inspect(file)
+	if err == nil {
+		t.mutex.Lock()
+		t.layouts[entry.Path] = inspected{entry, layout}
+		t.mutex.Unlock()
+	}
+	return layout, err
+}
+
+func (t *table) inspectAll(ctx context.Context, files []dataFile) ([]codec.Layout, error) {
+	layouts, workers := make([]codec.Layout, len(files)), min(runtime.GOMAXPROCS(0), len(files))
+	group, ctx := errgroup.WithContext(ctx)
+	for worker := range workers {
+		group.Go(func() (err error) {
+			for i := worker; i < len(files) && err == nil; i += workers {
+				if err = ctx.Err(); err == nil {
+					layouts[i], err = t.inspect(ctx, files[i].Entry)
+				}
+			}
+			return err
+		})
+	}
+	return layouts, group.Wait()
+}
