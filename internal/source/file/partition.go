@@ -192,7 +192,7 @@ func partitionValues(texts []string, column types.Field, settings *conf.Settings
 		if !cast.Allowed(types.String, column.Type, plan.Try) {
 			return nil, errPartitionType.New("type", `"`+column.Type.SQL()+`"`)
 		}
-		kernel, err := cast.Kernel(cast.Unchecked(plan.NewLiteral(nil, types.String), column.Type, plan.Try, settings, sqlerr.Span{}))
+		kernel, err := cast.Kernel(cast.Unchecked(plan.Null(types.String), column.Type, plan.Try, settings, sqlerr.Span{}))
 		if out = new(vector.Vector); err == nil {
 			err = kernel(out, &vector.Batch{Columns: []*vector.Vector{in}, Len: len(texts)})
 		}
