@@ -159,3 +159,15 @@ func linkedTimeZone() string {
 	name, _ := os.ReadFile("/etc/timezone") // without it, the zone is UTC
 	return strings.TrimSpace(string(name))
 }
+
+// Redact returns a setting's value as it may be shown: hidden, as in Spark, if it
+// or its key suggests a secret.
+func Redact(key, value string) string {
+	text := strings.ToLower(key + " " + value)
+	for _, word := range []string{"secret", "password", "token", "accesskey", "access.key", "url"} {
+		if strings.Contains(text, word) {
+			return "*********(redacted)"
+		}
+	}
+	return value
+}

@@ -10,6 +10,7 @@
 package parser
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
@@ -33,24 +34,32 @@ func Schema(text string) (types.Schema, error) { return parse(text, (*parser).sc
 func Name(text string) ([]string, error) { return parse(text, (*parser).qualifiedName) }
 
 // Split cuts a script at the semicolons outside quotes and comments. Each piece
-// is a substring from a statement's first token to its last; none is empty.
+// runs from a statement's first token to its last; none is empty.
 func Split(script string) []string {
 	var statements []string
-	start, end := -1, 0
-	for l := (lexer{text: script}); ; {
-		t := l.next()
-		if t.kind != endOfInput && t.key != ";" {
-			if start < 0 {
-				start = t.start
+	for _, statement := range Pieces(script) {
+		statements = append(statements, statement)
+	}
+	return statements
+}
+
+// Pieces yields what [Split] returns, each with its offset in the script.
+func Pieces(script string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		start, end := -1, 0
+		for l := (lexer{text: script}); ; {
+			t := l.next()
+			if t.kind != endOfInput && t.key != ";" {
+				if start < 0 {
+					start = t.start
+				}
+				end = t.end
+				continue
 			}
-			end = t.end
-			continue
-		}
-		if start >= 0 {
-			statements, start = append(statements, script[start:end]), -1
-		}
-		if t.kind == endOfInput {
-			return statements
+			if start >= 0 && !yield(start, script[start:end]) || t.kind == endOfInput {
+				return
+			}
+			start = -1
 		}
 	}
 }
