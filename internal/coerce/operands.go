@@ -25,22 +25,26 @@ func Comparable(settings *conf.Settings, left, right plan.Expr) (l, r plan.Expr,
 
 func comparisonType(settings *conf.Settings, a, b *types.Type) *types.Type {
 	if a.IsNested() && a.Kind == b.Kind {
-		if t := (widener{settings, false}).pair(a, b); t != nil {
+		if t := (widener{settings, losslessly}).pair(a, b); t != nil {
 			return t
 		}
-		if sameStructure(a, b) {
+		if SameStructure(a, b) {
 			return a.AsNullable()
 		}
 		return nil
 	}
-	if t := (widener{settings, settings.ANSI}).pair(a, b); t != nil {
+	reach := acrossNumbers
+	if settings.ANSI {
+		reach = acrossStrings
+	}
+	if t := (widener{settings, reach}).pair(a, b); t != nil {
 		return t
 	}
 	if b.Kind == types.KindString {
 		a, b = b, a
 	}
 	switch {
-	case a.Kind != types.KindString || !isAtomic(b) || b.Kind == types.KindString || settings.ANSI:
+	case a.Kind != types.KindString || !isAtomic(b) || isInterval(b) || b.Kind == types.KindString || settings.ANSI:
 		return nil
 	case b.Kind == types.KindDecimal:
 		return types.Double
@@ -48,11 +52,12 @@ func comparisonType(settings *conf.Settings, a, b *types.Type) *types.Type {
 	return b
 }
 
-func sameStructure(a, b *types.Type) bool {
+// SameStructure reports whether a and b differ only in nullability and field names.
+func SameStructure(a, b *types.Type) bool {
 	if !a.IsNested() || a.Kind != b.Kind {
 		return types.Equal(a, b)
 	}
-	return slices.EqualFunc(a.Parts(), b.Parts(), func(l, r types.Field) bool { return sameStructure(l.Type, r.Type) })
+	return slices.EqualFunc(a.Parts(), b.Parts(), func(l, r types.Field) bool { return SameStructure(l.Type, r.Type) })
 }
 
 // DecimalOperands brings a number that meets a decimal to a decimal type of its
@@ -73,7 +78,7 @@ func DecimalOperands(settings *conf.Settings, left, right plan.Expr) (l, r plan.
 		if b.Kind != types.KindByte {
 			t = types.Decimal(len(strings.TrimPrefix(strconv.FormatInt(value, 10), "-")), 0)
 		}
-		return left, &plan.Literal{Value: types.Widen(value), Result: t}
+		return left, &plan.Cast{Input: right, To: t, Null: forcesNull(b, t), Mode: Mode(settings), Settings: settings}
 	}
 	return left, To(settings, right, AsDecimal(b))
 }
@@ -92,7 +97,7 @@ func Operands(settings *conf.Settings, left, right plan.Expr) (l, r plan.Expr, o
 	a, b := left.Type(), right.Type()
 	switch isString := a.Kind == types.KindString; {
 	case settings.ANSI && isString != (b.Kind == types.KindString):
-		if t := (widener{settings, true}).pair(a, b); t != nil {
+		if t := (widener{settings, acrossStrings}).pair(a, b); t != nil {
 			return To(settings, left, t), To(settings, right, t), true
 		}
 	case !settings.ANSI:

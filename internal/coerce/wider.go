@@ -17,13 +17,13 @@ func Wider(settings *conf.Settings, all ...*types.Type) (*types.Type, bool) {
 		all = slices.Clone(all)
 		slices.SortStableFunc(all, func(a, b *types.Type) int { return stringsFirst(a) - stringsFirst(b) })
 	}
-	return widener{settings, true}.all(all)
+	return widener{settings, acrossStrings}.all(all)
 }
 
 // WiderWithoutStrings is [Wider] for functions, such as greatest, that do not
 // mix strings with other types.
 func WiderWithoutStrings(settings *conf.Settings, all ...*types.Type) (*types.Type, bool) {
-	return widener{settings, false}.all(all)
+	return widener{settings, acrossNumbers}.all(all)
 }
 
 // Unify casts exprs to their [Wider] type.
@@ -64,9 +64,18 @@ func stringsFirst(t *types.Type) int {
 }
 
 type widener struct {
-	settings       *conf.Settings
-	promoteStrings bool
+	settings *conf.Settings
+	reach    reach
 }
+
+// reach is how far apart two types may be, and still have a common one.
+type reach uint8
+
+const (
+	losslessly reach = iota
+	acrossNumbers
+	acrossStrings
+)
 
 func (w widener) all(all []*types.Type) (*types.Type, bool) {
 	common := types.Null
@@ -83,7 +92,7 @@ func (w widener) pair(a, b *types.Type) *types.Type {
 	if a.IsNested() && a.Kind == b.Kind {
 		return w.nested(a, b)
 	}
-	if t := tightest(w.settings, a, b); t != nil {
+	if t := tightest(w.settings, a, b); t != nil || w.reach == losslessly {
 		return t
 	}
 	if b.Kind == types.KindString || b.Kind == types.KindDecimal && a.Kind != types.KindString {
@@ -94,7 +103,7 @@ func (w widener) pair(a, b *types.Type) *types.Type {
 		return types.Double
 	case a.Kind == types.KindDecimal && b.IsNumeric():
 		return widerDecimal(a, AsDecimal(b))
-	case a.Kind != types.KindString || !w.promoteStrings:
+	case a.Kind != types.KindString || w.reach != acrossStrings:
 		return nil
 	case w.settings.ANSI:
 		return stringAs(b)

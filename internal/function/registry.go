@@ -156,8 +156,8 @@ func (f *Scalar) bind(b *Binding) (plan.Expr, error) {
 	if b.Distinct {
 		return nil, b.UnsupportedSyntax("DISTINCT")
 	}
-	b.label, b.Mode = f.Label, f.Failure.mode(b.Settings)
-	o, rewritten, result, err := resolve(b, f.overloads(), f.Rewrite)
+	b.Mode = f.Failure.mode(b.Settings)
+	o, rewritten, result, err := resolve(b, f.overloads(), f.Label, f.Rewrite)
 	if rewritten != nil || err != nil {
 		return rewritten, err
 	}
@@ -175,8 +175,8 @@ func (f *Scalar) bind(b *Binding) (plan.Expr, error) {
 }
 
 func (f *Aggregate) bind(b *Binding) (plan.Expr, error) {
-	b.label, b.Mode = f.Label, f.Failure.mode(b.Settings)
-	_, rewritten, result, err := resolve(b, []Overload{{Args: f.Args, Result: f.Result, ResultOf: f.ResultOf}}, f.Rewrite)
+	b.Mode = f.Failure.mode(b.Settings)
+	_, rewritten, result, err := resolve(b, []Overload{{Args: f.Args, Result: f.Result, ResultOf: f.ResultOf}}, f.Label, f.Rewrite)
 	if rewritten != nil || err != nil {
 		return rewritten, err
 	}
@@ -185,12 +185,13 @@ func (f *Aggregate) bind(b *Binding) (plan.Expr, error) {
 }
 
 // resolve coerces a call, and then either rewrites or types it.
-func resolve(b *Binding, overloads []Overload, rewrite func(*Binding) (plan.Expr, error)) (
+func resolve(b *Binding, overloads []Overload, label func(*Binding) string, rewrite func(*Binding) (plan.Expr, error)) (
 	o *Overload, rewritten plan.Expr, result *types.Type, err error,
 ) {
 	if o = choose(b.Settings, overloads, b.Args); o == nil {
 		return nil, nil, nil, b.WrongCount(expectedCount(overloads))
 	}
+	b.label = label
 	if err = signature(o.Args).apply(b); err == nil && rewrite != nil {
 		rewritten, err = rewrite(b)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/function/aggregate"
+	"github.com/firesteel-sql/firesteel/internal/function/operator"
 	"github.com/firesteel-sql/firesteel/internal/function/text"
 )
 
@@ -15,6 +16,7 @@ func Registry() *function.Registry { return registry() }
 var registry = sync.OnceValue(func() *function.Registry {
 	r := function.NewRegistry()
 	aggregate.Register(r)
+	operator.Register(r)
 	text.Register(r)
 	return r
 })

@@ -1,0 +1,73 @@
+// Package operator declares SQL's operators, and the functions that are other
+// spellings of them or that choose among their arguments.
+package operator
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/firesteel-sql/firesteel/internal/coerce"
+	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/types"
+)
+
+// Register adds the family to r.
+func Register(r *function.Registry) {
+	r.AddScalars(slices.Concat(arithmetic(), signs(), bitwise(), predicates(), conditionals())...)
+}
+
+var (
+	errOperandTypes = function.Mismatch("BINARY_OP_DIFF_TYPES", "Its operands have incompatible types (<left> and <right>).")
+	errOperandType  = function.Mismatch("BINARY_OP_WRONG_TYPE", "The operator requires the input type <inputType>, not <actualDataType>.")
+)
+
+func anyArgs(n int) []function.Param { return slices.Repeat([]function.Param{function.Any}, n) }
+
+func example(sql, want string) function.Example { return function.Example{SQL: sql, Want: want} }
+
+// labelled is a Label that prints the arguments into format.
+func labelled(format string) func(*function.Binding) string {
+	return func(b *function.Binding) string {
+		labels := make([]any, len(b.Labels))
+		for i, label := range b.Labels {
+			labels[i] = label
+		}
+		return fmt.Sprintf(format, labels...)
+	}
+}
+
+func differentOperands(b *function.Binding, left, right plan.Expr) error {
+	return b.Mismatch(errOperandTypes, "left", function.QuoteType(left.Type()), "right", function.QuoteType(right.Type()))
+}
+
+// domain is the types that a binary operator takes.
+type domain struct {
+	name    string // as errors print it
+	accepts func(*types.Type) bool
+	ofNull  *types.Type // what two untyped nulls become
+}
+
+// operands coerces b's two arguments to the domain.
+func (d domain) operands(b *function.Binding) error {
+	left, right, ok := coerce.Operands(b.Settings, b.Args[0], b.Args[1])
+	switch t := left.Type(); {
+	case ok && t.Kind == types.KindNull:
+		left, right = coerce.To(b.Settings, left, d.ofNull), coerce.To(b.Settings, right, d.ofNull)
+	case ok && d.accepts(t):
+	case types.EqualIgnoringNulls(b.Args[0].Type(), b.Args[1].Type()), ok && isPromoted(b.Args):
+		return b.Mismatch(errOperandType, "inputType", d.name, "actualDataType", function.QuoteType(t))
+	default:
+		return differentOperands(b, b.Args[0], b.Args[1])
+	}
+	b.Args[0], b.Args[1] = left, right
+	return nil
+}
+
+// isPromoted reports whether Spark brings the operands to one type before it
+// asks whether the operator takes that type.
+func isPromoted(args []plan.Expr) bool {
+	return slices.ContainsFunc(args, func(e plan.Expr) bool {
+		return e.Type().Kind == types.KindString || e.Type().Kind == types.KindDecimal
+	})
+}

@@ -1,0 +1,122 @@
+package operator
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/firesteel-sql/firesteel/internal/coerce"
+	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/types"
+)
+
+func predicates() []function.Scalar {
+	comparison := func(op plan.CompareOp, doc, want string, aliases ...string) function.Scalar {
+		return function.Scalar{Name: op.String(), Aliases: aliases, Doc: doc, Example: example("1 "+op.String()+" 2", want),
+			Args: anyArgs(2), Label: function.Infix(op.String()), Rewrite: bindComparison(op)}
+	}
+	nullTest := func(name, words, want string, negated bool) function.Scalar {
+		return function.Scalar{Name: name, Doc: "Returns x " + words + ".", Example: example(name+"(1)", want),
+			Args: anyArgs(1), Label: labelled("(%s " + words + ")"),
+			Rewrite: func(b *function.Binding) (plan.Expr, error) {
+				return &plan.IsNull{Input: b.Args[0], Negated: negated}, nil
+			}}
+	}
+	return []function.Scalar{
+		comparison(plan.Equal, "Returns whether a equals b.", "false", "=="),
+		comparison(plan.Less, "Returns whether a is below b.", "true"),
+		comparison(plan.LessOrEqual, "Returns whether a is at most b.", "true"),
+		comparison(plan.Greater, "Returns whether a is above b.", "false"),
+		comparison(plan.GreaterOrEqual, "Returns whether a is at least b.", "false"),
+		comparison(plan.NotDistinct, "Returns whether a equals b, where NULL equals NULL alone.", "false"),
+		nullTest("isnull", "IS NULL", "false", false),
+		nullTest("isnotnull", "IS NOT NULL", "true", true),
+		{
+			Name: "equal_null", Doc: "Returns a <=> b.", Example: example("equal_null(NULL, NULL)", "true"),
+			Args: anyArgs(2), Rewrite: bindComparison(plan.NotDistinct),
+		},
+		{
+			Name: "!=", Aliases: []string{"<>"}, Doc: "Returns whether a differs from b.", Example: example("1 != 2", "true"),
+			Args: anyArgs(2), Label: labelled("(NOT (%s = %s))"),
+			Rewrite: func(b *function.Binding) (plan.Expr, error) {
+				equal, err := compare(b, plan.Equal, b.Args[0], b.Args[1])
+				return &plan.Not{Input: equal}, err
+			},
+		},
+		{
+			Name: "and", Doc: "Returns whether both are true.", Example: example("true AND NULL", "NULL"),
+			Args: anyArgs(2), Label: function.Infix("AND"),
+			Rewrite: func(b *function.Binding) (plan.Expr, error) { return &plan.And{Args: b.Args}, logical.operands(b) },
+		},
+		{
+			Name: "or", Doc: "Returns whether either is true.", Example: example("true OR NULL", "true"),
+			Args: anyArgs(2), Label: function.Infix("OR"),
+			Rewrite: func(b *function.Binding) (plan.Expr, error) { return &plan.Or{Args: b.Args}, logical.operands(b) },
+		},
+		{
+			Name: "not", Aliases: []string{"!"}, Doc: "Negates a boolean.", Example: example("NOT true", "false"),
+			Args: function.Args(types.Boolean), Label: labelled("(NOT %s)"),
+			Rewrite: func(b *function.Binding) (plan.Expr, error) { return &plan.Not{Input: b.Args[0]}, nil },
+		},
+		{
+			Name: "in", Doc: "Returns whether x equals any value of a list.", Example: example("2 IN (1, 2)", "true"),
+			Args: function.Args(function.Any, function.Repeated(function.Any)), Rewrite: bindIn,
+			Label: func(b *function.Binding) string {
+				return "(" + b.Labels[0] + " IN (" + strings.Join(b.Labels[1:], ", ") + "))"
+			},
+		},
+		{
+			Name: "between", Doc: "Returns whether x is from low to high.", Example: example("2 BETWEEN 1 AND 2", "true"),
+			Args: anyArgs(3), Rewrite: bindBetween,
+		},
+	}
+}
+
+var logical = domain{`"BOOLEAN"`, func(t *types.Type) bool { return t.Kind == types.KindBoolean }, types.Boolean}
+
+func bindComparison(op plan.CompareOp) func(*function.Binding) (plan.Expr, error) {
+	return func(b *function.Binding) (plan.Expr, error) { return compare(b, op, b.Args[0], b.Args[1]) }
+}
+
+func compare(b *function.Binding, op plan.CompareOp, left, right plan.Expr) (plan.Expr, error) {
+	if !b.Settings.ANSI && (op == plan.Equal || op == plan.NotDistinct) {
+		left, right = booleanAsNumber(b, left, right.Type()), booleanAsNumber(b, right, left.Type())
+	}
+	l, r, ok := coerce.Comparable(b.Settings, left, right)
+	if !ok {
+		return nil, differentOperands(b, left, right)
+	}
+	return &plan.Compare{Op: op, Left: l, Right: r}, b.CheckOrderable(l.Type())
+}
+
+// booleanAsNumber lets legacy mode equate true with 1 and false with 0.
+func booleanAsNumber(b *function.Binding, e plan.Expr, other *types.Type) plan.Expr {
+	if e.Type().Kind == types.KindBoolean && other.IsNumeric() {
+		return coerce.To(b.Settings, e, other)
+	}
+	return e
+}
+
+func bindBetween(b *function.Binding) (plan.Expr, error) {
+	low, err := compare(b, plan.GreaterOrEqual, b.Args[0], b.Args[1])
+	if err != nil {
+		return nil, err
+	}
+	high, err := compare(b, plan.LessOrEqual, b.Args[0], b.Args[2])
+	return &plan.And{Args: []plan.Expr{low, high}}, err
+}
+
+func bindIn(b *function.Binding) (plan.Expr, error) {
+	args, ok := coerce.Unify(b.Settings, b.Args)
+	if !ok {
+		t := b.Args[0].Type()
+		if slices.ContainsFunc(b.Args, func(e plan.Expr) bool { return !coerce.SameStructure(t, e.Type()) }) {
+			return nil, b.DifferentTypes(b.Args)
+		}
+		args = coerce.AllTo(b.Settings, b.Args, t.AsNullable())
+	}
+	if len(args) == 1 {
+		return plan.Bool(false), nil
+	}
+	return &plan.In{Input: args[0], List: args[1:]}, b.CheckOrderable(args[0].Type())
+}

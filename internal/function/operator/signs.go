@@ -1,0 +1,85 @@
+package operator
+
+import (
+	"math"
+
+	"github.com/firesteel-sql/firesteel/internal/decimal"
+	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/types"
+)
+
+func signs() []function.Scalar {
+	operand := function.Args(function.OneOf(function.Numeric, types.DayTime, types.YearMonth, types.CalendarInterval))
+	return []function.Scalar{
+		{
+			Name: "negative", Doc: "Returns -x.", Example: example("negative(1)", "-1"),
+			Args: operand, Rewrite: bindSign, Kernel: signKernel(false), Label: labelled("(- %s)"),
+		},
+		{
+			Name: "positive", Doc: "Returns x.", Example: example("positive(1)", "1"),
+			Args: operand, Label: labelled("(+ %s)"),
+			Rewrite: func(b *function.Binding) (plan.Expr, error) { return b.Args[0], nil },
+		},
+		{
+			Name: "abs", Doc: "Returns a number or an interval without its sign.", Example: example("abs(-1)", "1"),
+			Args:    function.Args(function.OneOf(function.Numeric, types.DayTime, types.YearMonth)),
+			Rewrite: bindSign, Kernel: signKernel(true),
+		},
+	}
+}
+
+func bindSign(b *function.Binding) (plan.Expr, error) {
+	if e, handled, err := bindTemporal(b); handled || err != nil {
+		return e, err
+	}
+	call := &plan.Call{Name: b.Name, Args: b.Args, Result: b.Args[0].Type(), Null: b.Args[0].Nullable(),
+		Traits: plan.Strict, Mode: b.Mode, Settings: b.Settings, Span: b.Span}
+	if b.Mode == plan.ANSI && call.Result.IsIntegral() {
+		call.Traits |= plan.Fallible
+	}
+	return call, nil
+}
+
+func signKernel(absolute bool) function.Implementation {
+	return function.PerCall(func(call *plan.Call) (function.Implementation, error) {
+		switch call.Result.Kind {
+		case types.KindByte:
+			return integerSign[int8](call, absolute), nil
+		case types.KindShort:
+			return integerSign[int16](call, absolute), nil
+		case types.KindInt:
+			return integerSign[int32](call, absolute), nil
+		case types.KindLong:
+			return integerSign[int64](call, absolute), nil
+		case types.KindFloat:
+			return floatSign[float32](absolute), nil
+		case types.KindDouble:
+			return floatSign[float64](absolute), nil
+		}
+		if absolute {
+			return function.Unary(decimal.Abs), nil
+		}
+		return function.Unary(decimal.Neg), nil
+	})
+}
+
+func integerSign[T integer](call *plan.Call, absolute bool) function.Implementation {
+	return function.UnaryFallible(func(x T) (T, error) {
+		switch {
+		case isLeast(x) && call.Mode == plan.ANSI:
+			return 0, errOverflow.New("message", overflowMessage(call.Result), "alternative", "", "config", sqlerr.ANSIConfig)
+		case absolute:
+			return max(x, -x), nil
+		}
+		return -x, nil
+	})
+}
+
+func floatSign[T float](absolute bool) function.Implementation {
+	if absolute {
+		return function.Unary(func(x T) T { return T(math.Abs(float64(x))) })
+	}
+	return function.Unary(func(x T) T { return -x })
+}
