@@ -1,0 +1,104 @@
+package exec
+
+import (
+	"slices"
+
+	"github.com/firesteel-sql/firesteel/internal/memory"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+// aggregation is what the workers of one aggregate share.
+//
+// Each worker groups its rows in a table of its own. A table that grows too large
+// is written out as a run: partial states, ordered by a partition of their keys'
+// hashes. If there are runs or many groups at the end, each partition is merged
+// from all the runs by one worker, in a table small enough for its cache.
+type aggregation struct {
+	*query
+	keys     []plan.Expr
+	keyTypes []*types.Type
+	calls    []*plan.AggregateCall
+	input    []*plan.Column
+	account  *memory.Account
+}
+
+func (w *worker) startAggregate(node *plan.Aggregate, d demand) (*flow, error) {
+	items := neededItems(node.Aggregates, d.need)
+	a := &aggregation{query: w.query, keys: itemExprs(node.Groups), account: w.account("An aggregation")}
+	a.keyTypes = typesOf(a.keys)
+	exprs := slices.Concat(a.keys, itemExprs(items))
+	below := demand{need: plan.ColumnSet{}.Add(exprs...)}
+	if !slices.ContainsFunc(exprs, plan.IsVolatile) {
+		below.filters = throughItems(d.filters, node.Groups)
+	}
+	input, err := w.start(node.Input, below)
+	if err != nil {
+		return nil, err
+	}
+	a.input = input.columns
+	input.evaluates(exprs...)
+	for _, item := range items {
+		call := item.Expr.(*plan.AggregateCall)
+		a.calls = append(a.calls, call)
+		input.serial = input.serial || call.Traits.Has(plan.OrderSensitive)
+	}
+	sinks, err := drain(w, input, a.newSink)
+	if err != nil {
+		return nil, err
+	}
+	f, err := a.combine(w, sinks)
+	if err != nil {
+		return nil, err
+	}
+	f.columns, f.partitions = plan.ItemColumns(slices.Concat(node.Groups, items)), 1
+	f.accounts = append(f.accounts, a.account)
+	return f, nil
+}
+
+// combine returns the flow of the groups in all the sinks.
+func (a *aggregation) combine(w *worker, sinks []*aggregateSink) (*flow, error) {
+	groups, hasRuns := 0, false
+	for _, s := range sinks {
+		groups, hasRuns = groups+s.table.len(), hasRuns || len(s.runs) > 0 || s.table.isLoose()
+	}
+	if !hasRuns && groups <= a.morselRows() {
+		return a.combineTables(w, sinks)
+	}
+	err := w.fork(len(sinks), func(w *worker, i int) error { return sinks[i].finish(w) })
+	if err != nil {
+		return nil, err
+	}
+	var runs []*stateRun
+	for _, s := range sinks {
+		runs = append(runs, s.runs...)
+	}
+	open := func(w *worker, next push) (produce, error) {
+		table, err := a.newTable()
+		return func(partition int) error {
+			if err := table.loadPartition(w, runs, partition); err != nil {
+				return err
+			}
+			return table.emit(w, table.results, next)
+		}, err
+	}
+	return &flow{rows: int64(rowsIn(runs)), phases: []phase{{hashPartitions, firstPartition, open}}}, nil
+}
+
+// combineTables merges small tables into the first, whose groups keep the order in which it met them.
+func (a *aggregation) combineTables(w *worker, sinks []*aggregateSink) (*flow, error) {
+	table := sinks[0].table
+	for _, s := range sinks[1:] {
+		if err := s.table.emit(w, s.table.states, table.merge); err != nil {
+			return nil, err
+		}
+	}
+	open := func(w *worker, next push) (produce, error) {
+		return func(int) error { return table.emit(w, table.results, next) }, nil
+	}
+	return &flow{rows: int64(table.len()), phases: []phase{{1, firstPartition, open}}}, nil
+}
+
+// view fills out with the values of n groups, from from, after their keys.
+type view func(from, n int, out []*vector.Vector) ([]*vector.Vector, error)

@@ -1,0 +1,108 @@
+// Package exec runs an optimized plan.
+//
+// A plan node becomes a flow: morsels of rows that any worker can produce, each
+// pushed a batch at a time through the streaming operators above it. An
+// operator that accumulates drains its input's flow into a sink, which keeps
+// state for each worker, and then starts a flow of its own. So pipelines run one
+// after another, in the order in which the plan is walked, each on all workers.
+// A join drains its right side first, and can hand filters on its keys to the
+// scans of its left side before those start.
+//
+// Scans, filters, projections, unions, limits and a join's left side keep their
+// order. A small input runs on one worker, so its result is the same every time.
+package exec
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/memory"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+// Options says how to run a plan.
+type Options struct {
+	Pool      *Pool
+	Functions *function.Registry
+	// BatchRows is for tests: it shrinks batches, and with them every threshold
+	// between a small input and a large one. 0 means vector.BatchRows.
+	BatchRows int
+	Profile   *Profile // filled in, if not nil
+}
+
+// Run passes the rows of a plan to consume, in order, on the caller's goroutine.
+// Batches are borrowed, and never empty.
+func Run(ctx context.Context, node plan.Node, options Options, consume func(*vector.Batch) error) error {
+	return run(ctx, node, options, func(w *worker, f *flow) error {
+		return w.drainInOrder(f, func(b *vector.Batch) (err error) {
+			w.idle(func() { err = consume(b) }) // a slow client holds no core
+			return err
+		})
+	})
+}
+
+// Sink takes the rows of one partition, in order.
+type Sink interface {
+	Write(*vector.Batch) error
+	Close() error
+}
+
+// RunPartitions writes each partition that has rows to a sink of its own,
+// several at a time. It closes every sink that it opened.
+func RunPartitions(ctx context.Context, node plan.Node, options Options, open func(partition int) (Sink, error)) error {
+	return run(ctx, node, options, func(w *worker, f *flow) error { return w.drainPartitions(f, open) })
+}
+
+// query is the state of one run.
+type query struct {
+	Options
+	accounts []*memory.Account
+	shared   map[*plan.Shared]*rowStore
+	scalars  map[*plan.Subquery]*plan.Literal
+}
+
+func run(ctx context.Context, node plan.Node, options Options, drain func(*worker, *flow) error) (err error) {
+	if options.BatchRows == 0 {
+		options.BatchRows = vector.BatchRows
+	}
+	w := &worker{query: &query{Options: options}, ctx: ctx}
+	w.acquire()
+	defer func() {
+		w.release()
+		for _, account := range w.accounts {
+			account.Release()
+		}
+	}()
+	defer recoverInto(&err)
+	f, err := w.startExactly(node)
+	if err != nil {
+		return err
+	}
+	return drain(w, f)
+}
+
+// recoverInto turns a panic into the query's error.
+func recoverInto(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case *sqlerr.Error:
+		*err = cause
+	default:
+		*err = sqlerr.Internal("%v", cause).Because(fmt.Errorf("%v\n%s", cause, debug.Stack()))
+	}
+}
+
+// account opens the account of an operator. It is released when the query ends,
+// if no flow has released it before.
+func (w *worker) account(operator string) *memory.Account {
+	account := w.Pool.budget.Open(operator)
+	w.accounts = append(w.accounts, account)
+	if w.timed != nil {
+		w.timed.accounts = append(w.timed.accounts, account)
+	}
+	return account
+}

@@ -1,0 +1,156 @@
+package exec
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/firesteel-sql/firesteel/internal/memory"
+)
+
+// Pool is the cores and memory that all queries share.
+type Pool struct {
+	cores   chan struct{} // holds an item for each core in use
+	waiting atomic.Int32
+	budget  *memory.Budget
+}
+
+// NewPool returns a pool in which at most threads goroutines compute at once.
+func NewPool(threads int, budget *memory.Budget) *Pool {
+	return &Pool{cores: make(chan struct{}, threads), budget: budget}
+}
+
+func (p *Pool) threads() int { return cap(p.cores) }
+
+// worker is a goroutine of a query. The first is the caller's, and walks the plan.
+type worker struct {
+	*query
+	ctx    context.Context
+	morsel int // the one being produced, counted through all of a flow's phases
+
+	hasCore  bool
+	acquired time.Time
+	cleanups []func()
+	stopwatch
+}
+
+func (w *worker) acquire() {
+	w.Pool.waiting.Add(1)
+	w.Pool.cores <- struct{}{}
+	w.Pool.waiting.Add(-1)
+	w.hasCore, w.acquired = true, time.Now()
+	w.since = w.acquired
+}
+
+func (w *worker) release() {
+	w.charge(w.timed)
+	w.hasCore = false
+	<-w.Pool.cores
+}
+
+// idle lends the worker's core to others while it waits.
+func (w *worker) idle(wait func()) {
+	if w.hasCore {
+		w.release()
+		defer w.acquire()
+	}
+	wait()
+}
+
+// check is called for each batch. It notices cancellation, and takes turns with
+// the workers of other queries.
+func (w *worker) check() error {
+	const turn = 2 * time.Millisecond
+	if w.Pool.waiting.Load() > 0 && time.Since(w.acquired) > turn {
+		w.idle(func() {})
+	}
+	return w.ctx.Err()
+}
+
+// onExit has cleanup called when the worker's part in the current drain ends.
+func (w *worker) onExit(cleanup func()) { w.cleanups = append(w.cleanups, cleanup) }
+
+// do runs body as a new worker under ctx, which takes over w's core, if any.
+func (w *worker) do(ctx context.Context, body func(*worker) error) (err error) {
+	part := &worker{query: w.query, ctx: ctx, hasCore: w.hasCore, acquired: w.acquired, stopwatch: w.stopwatch}
+	defer func() {
+		for _, cleanup := range part.cleanups {
+			cleanup()
+		}
+		w.acquired, w.since = part.acquired, part.since
+	}()
+	defer recoverInto(&err)
+	return body(part)
+}
+
+// spawn runs body on a goroutine and core of its own.
+func (w *worker) spawn(ctx context.Context, group *sync.WaitGroup, body func(*worker) error, done func(error)) {
+	helper := &worker{query: w.query, stopwatch: w.stopwatch}
+	group.Go(func() {
+		helper.acquire()
+		err := helper.do(ctx, body)
+		helper.release()
+		done(err)
+	})
+}
+
+// fork runs body on n workers, of which this goroutine is one. The first error
+// stops the others.
+func (w *worker) fork(n int, body func(w *worker, index int) error) error {
+	if n <= 1 {
+		return w.do(w.ctx, func(w *worker) error { return body(w, 0) })
+	}
+	ctx, cancel := context.WithCancelCause(w.ctx)
+	defer cancel(nil)
+	done := func(err error) {
+		if err != nil {
+			cancel(err)
+		}
+	}
+	var group sync.WaitGroup
+	for index := 1; index < n; index++ {
+		w.spawn(ctx, &group, func(w *worker) error { return body(w, index) }, done)
+	}
+	done(w.do(ctx, func(w *worker) error { return body(w, 0) }))
+	w.idle(group.Wait)
+	if err := w.ctx.Err(); err != nil {
+		return err
+	}
+	return context.Cause(ctx)
+}
+
+// tickets hands out the numbers below a count, each once and in order.
+type tickets struct {
+	next  atomic.Int64
+	count int
+}
+
+func (t *tickets) take() (int, bool) {
+	ticket := int(t.next.Add(1) - 1)
+	return ticket, ticket < t.count
+}
+
+// each calls task with each ticket that this worker gets.
+func (w *worker) each(t *tickets, task func(int) error) error {
+	for ticket, ok := t.take(); ok; ticket, ok = t.take() {
+		if err := w.check(); err != nil {
+			return err
+		}
+		if err := task(ticket); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// parallel is a key.Parallel.
+func (w *worker) parallel(tasks int, task func(int)) error {
+	t := &tickets{count: tasks}
+	return w.fork(min(tasks, w.Pool.threads()), func(w *worker, _ int) error {
+		return w.each(t, func(i int) error {
+			task(i)
+			return nil
+		})
+	})
+}
