@@ -14,33 +14,68 @@ func (r *resolver) withColumns(n *ast.WithColumns, input *relation) (*relation, 
 	}
 	s := r.selectScope(input)
 	uses := r.outer.uses()
-	replacements := map[*attribute]*selected{}
-	var added []*selected
 	for _, column := range n.Columns {
 		if err := s.selectItem(column); err != nil {
 			return nil, err
 		}
-		item := s.list.items[len(s.list.items)-1]
 		if column.Metadata == nil {
-			item.metadata = ""
+			s.list.items[len(s.list.items)-1].metadata = ""
 		}
-		replaced := r.called(input.namespace, item.name)
-		for _, a := range replaced {
-			replacements[a] = item
+	}
+	if len(s.aggregates) > 0 || len(s.aggregation.groupings) > 0 {
+		return s.withAggregates(input, uses)
+	}
+	added := r.extend(input, s.list.items)
+	result := input.wrappedIn(added.node)
+	result.passOn, result.project = added.passOn, added.project
+	result.namespace = &namespace{visible: r.replaceOrAppend(input.namespace, added.visible), hidden: input.hidden}
+	return result, nil
+}
+
+// withAggregates is valid only if the new columns replace all the old.
+func (s *scope) withAggregates(input *relation, outerUses int) (*relation, error) {
+	result, err := s.finishProject(input, outerUses)
+	if err != nil {
+		return nil, err
+	}
+	visible := s.replaceOrAppend(input.namespace, result.visible)
+	if len(visible) > len(result.visible) {
+		return nil, errMissingGroupBy.New()
+	}
+	return result.showing(visible), nil
+}
+
+func (r *resolver) replaceOrAppend(old *namespace, added []*attribute) []*attribute {
+	visible := append(make([]*attribute, 0, len(old.visible)+len(added)), old.visible...)
+	for _, a := range added {
+		replaced := r.called(old, a.name())
+		for _, gone := range replaced {
+			visible[slices.Index(visible, gone)] = a
 		}
 		if len(replaced) == 0 {
-			added = append(added, item)
+			visible = append(visible, a)
 		}
 	}
-	kept := make([]selected, len(input.visible))
-	items := make([]*selected, len(kept), len(kept)+len(added))
-	for i, a := range input.visible {
-		if items[i] = replacements[a]; items[i] == nil {
-			kept[i].value, items[i] = columnValue(a, a.name()), &kept[i]
+	return visible
+}
+
+// extend computes items beside all of input's columns, and shows just the items.
+// Where it can it adds them to input's own projection, so that a long chain of
+// withColumn calls does not list every column at every step.
+func (r *resolver) extend(input *relation, items []*selected) *relation {
+	p := input.project
+	if p.node == nil || slices.ContainsFunc(items, func(item *selected) bool { return item.shared != nil || p.feeds(item.expr) }) {
+		return r.compute(input.node, items, slices.Concat(input.visible, input.hidden))
+	}
+	added := r.compute(p.node.Input, items, nil)
+	if added.project.node != nil {
+		for _, item := range added.project.node.Items {
+			if item.Column.ID >= added.project.first {
+				p.node.Items = append(p.node.Items, item)
+			}
 		}
 	}
-	s.list.items = append(items, added...)
-	return s.finishProject(input, uses)
+	return &relation{node: p.node, namespace: added.namespace, project: p}
 }
 
 func (r *resolver) rename(n *ast.Rename, input *relation) (*relation, error) {

@@ -112,7 +112,7 @@ func (s *scope) alias(parts []string) (v value, ok bool, err error) {
 }
 
 // compute evaluates a select list over a node. Aliases that later items read
-// are computed first, in projections of their own.
+// are computed first, in projections of their own. The node also outputs hidden.
 func (r *resolver) compute(node plan.Node, items []*selected, hidden []*attribute) *relation {
 	projects := sharedAliases(node, items)
 	if len(projects) > 0 {
@@ -120,7 +120,10 @@ func (r *resolver) compute(node plan.Node, items []*selected, hidden []*attribut
 	}
 	top := &plan.Project{Input: node, Items: make([]plan.Item, 0, len(items)+len(hidden))}
 	visible := make([]*attribute, len(items))
-	computes := false
+	for _, a := range hidden {
+		top.Items = append(top.Items, plan.Item{Column: a.column, Expr: a.column})
+	}
+	var open openProject
 	for i, item := range items {
 		name, metadata := cmp.Or(item.name, item.title), item.metadata
 		if name == "" && !item.named {
@@ -132,20 +135,32 @@ func (r *resolver) compute(node plan.Node, items []*selected, hidden []*attribut
 		} else if !passes || r.outer.readBy(column) {
 			column = r.IDs.New(types.Field{Name: name, Type: item.expr.Type(), Nullable: item.expr.Nullable(), Metadata: metadata})
 			top.Items = append(top.Items, plan.Item{Column: column, Expr: item.expr})
-			visible[i], computes = newAttribute(column), true
+			visible[i], open = newAttribute(column), openProject{top, cmp.Or(open.first, column.ID)}
 			continue
 		}
 		visible[i] = item.output(relabel(column, name, metadata))
 		top.Items = append(top.Items, plan.Item{Column: visible[i].column, Expr: column})
 	}
-	if computes {
-		for _, a := range hidden {
-			top.Items = append(top.Items, plan.Item{Column: a.column, Expr: a.column})
-		}
+	if open.node != nil {
 		top.Items = withoutRepeats(top.Items)
 		node, projects = top, append(projects, top)
 	}
-	return &relation{node: node, namespace: &namespace{visible: visible, hidden: hidden}, passOn: passThrough(projects)}
+	return &relation{node: node, namespace: &namespace{visible: visible, hidden: hidden}, project: open, passOn: passThrough(projects)}
+}
+
+// openProject is a projection, and the first id that it defines.
+type openProject struct {
+	node  *plan.Project
+	first plan.ColumnID
+}
+
+// feeds reports whether e may read a column that the projection computes.
+func (p openProject) feeds(e plan.Expr) bool {
+	return plan.Any(e, func(e plan.Expr) bool {
+		_, subquery := e.(*plan.Subquery)
+		column, ok := e.(*plan.Column)
+		return subquery || ok && column.ID >= p.first
+	})
 }
 
 // output returns the attribute for an item that needs no computing.

@@ -70,6 +70,8 @@ type relation struct {
 	// passOn makes node output a column of its input too, and returns it as
 	// output. It is nil if node outputs them all.
 	passOn func(*plan.Column) (*plan.Column, error)
+	// project is node, if that is a projection which may take further items.
+	project openProject
 	// filtered says that the relation only filters below.
 	filtered bool
 	// aggregation is set if the relation is the select list of one.
