@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math/big"
-	"strconv"
 
 	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/function"
@@ -14,16 +13,12 @@ import (
 )
 
 var (
-	errOverflow = sqlerr.Define("ARITHMETIC_OVERFLOW", "22003", sqlerr.Arithmetic,
-		`<message>.<alternative> If necessary set <config> to "false" to bypass this error.`)
 	errSmallOverflow = sqlerr.Define("BINARY_ARITHMETIC_OVERFLOW", "22003", sqlerr.Arithmetic,
 		"<value1> <symbol> <value2> caused overflow. Use <functionName> to get NULL instead.")
 	errDivideByZero = sqlerr.Define("DIVIDE_BY_ZERO", "22012", sqlerr.Arithmetic,
 		"Division by zero. Use `try_divide`, or set <config> to \"false\", to get NULL instead.")
 	errRemainderByZero = sqlerr.Define("REMAINDER_BY_ZERO", "22012", sqlerr.Arithmetic,
 		"Remainder by zero. Use `try_mod`, or set <config> to \"false\", to get NULL instead.")
-	errDecimalRange = sqlerr.Define("NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION", "22003", sqlerr.Arithmetic,
-		`<value> cannot be represented as Decimal(<precision>, <scale>). Set <config> to "false" to get NULL instead.`)
 )
 
 // byZero is the failure of a division. Like the others here, it builds no
@@ -52,8 +47,7 @@ func (op operation) overflow(call *plan.Call, x, y int64) error {
 	case op == wholeDivide:
 		message = "Overflow in integral divide"
 	}
-	return errOverflow.New("message", message, "config", sqlerr.ANSIConfig,
-		"alternative", " Use '"+op.tryName()+"' to tolerate overflow and return NULL instead.")
+	return function.Overflow(message, op.tryName())
 }
 
 func overflowMessage(t *types.Type) string {
@@ -82,6 +76,5 @@ func (op operation) decimalOverflow(call *plan.Call, x, y types.Int128) error {
 		a.SetString(string(decimal.Append(nil, decimal.Remainder(x, aScale, y, bScale), scale)))
 		a.Add(a, b)
 	}
-	return errDecimalRange.New("value", a.FloatString(scale), "config", sqlerr.ANSIConfig,
-		"precision", strconv.Itoa(cmp.Or(call.Result.Precision, types.MaxPrecision)), "scale", strconv.Itoa(call.Result.Scale))
+	return function.OutOfRange(a.FloatString(scale), types.Decimal(cmp.Or(call.Result.Precision, types.MaxPrecision), call.Result.Scale))
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
-	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
@@ -69,7 +68,7 @@ func integerSign[T integer](call *plan.Call, absolute bool) function.Implementat
 	return function.UnaryFallible(func(x T) (T, error) {
 		switch {
 		case isLeast(x) && call.Mode == plan.ANSI:
-			return 0, errOverflow.New("message", overflowMessage(call.Result), "alternative", "", "config", sqlerr.ANSIConfig)
+			return 0, function.Overflow(overflowMessage(call.Result), "")
 		case absolute:
 			return max(x, -x), nil
 		}
