@@ -12,19 +12,19 @@ func Explain(node Node, annotate func(Node) string) string {
 	p := printer{annotate: annotate}
 	p.tree(node, 0)
 	for i := 0; i < len(p.subplans); i++ { // printing one may discover others
-		p.line(0, "")
-		p.line(0, p.subplans[i].title+":")
+		p.lines = append(p.lines, "", p.subplans[i].title+":")
 		p.tree(p.subplans[i].query, 1)
 	}
-	return p.text.String()
+	return strings.Join(p.lines, "\n") + "\n"
 }
 
 // printer accumulates the text of one plan.
 type printer struct {
-	text     strings.Builder
+	lines    []string
 	annotate func(Node) string
 	subplans []subplan
-	owners   map[string][]ColumnID // the columns that bear each name, in order of appearance
+	labels   map[ColumnID]string
+	bearers  map[string]int // how many columns have each name
 }
 
 // subplan is a tree that is printed after the main one.
@@ -43,21 +43,20 @@ func (p *printer) refer(kind string, query Node) string {
 	return p.subplans[i].title
 }
 
-func (p *printer) line(depth int, text string) {
-	p.text.WriteString(strings.Repeat("  ", depth) + text + "\n")
-}
-
+// tree describes n after its inputs, so that a column is labelled where it is defined.
 func (p *printer) tree(n Node, depth int) {
+	line := len(p.lines)
+	p.lines = append(p.lines, "")
+	for _, input := range Inputs(n) {
+		p.tree(input, depth+1)
+	}
 	text := p.node(n)
 	if p.annotate != nil {
 		if remark := p.annotate(n); remark != "" {
 			text += "  -- " + remark
 		}
 	}
-	p.line(depth, text)
-	for _, input := range Inputs(n) {
-		p.tree(input, depth+1)
-	}
+	p.lines[line] = strings.Repeat("  ", depth) + text
 }
 
 func (p *printer) node(n Node) string {

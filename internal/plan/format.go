@@ -2,11 +2,11 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
 
+	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
@@ -16,18 +16,18 @@ func Format(e Expr) string { return new(printer).expr(e) }
 
 // column prints a column's name, with a number if another column bore it first.
 func (p *printer) column(c *Column) string {
-	if p.owners == nil {
-		p.owners = map[string][]ColumnID{}
+	if p.labels == nil {
+		p.labels, p.bearers = map[ColumnID]string{}, map[string]int{}
 	}
-	i := slices.Index(p.owners[c.Name], c.ID)
-	if i < 0 {
-		i = len(p.owners[c.Name])
-		p.owners[c.Name] = append(p.owners[c.Name], c.ID)
+	label, ok := p.labels[c.ID]
+	if !ok {
+		p.bearers[c.Name]++
+		if label = c.Name; label == "" || p.bearers[c.Name] > 1 {
+			label = fmt.Sprintf("%s#%d", c.Name, p.bearers[c.Name])
+		}
+		p.labels[c.ID] = label
 	}
-	if i == 0 && c.Name != "" {
-		return c.Name
-	}
-	return fmt.Sprintf("%s#%d", c.Name, i+1)
+	return label
 }
 
 func (p *printer) expr(e Expr) string {
@@ -137,7 +137,7 @@ func literalText(e *Literal) string {
 		}
 		return "'" + strings.NewReplacer("'", `\'`, "\n", `\n`).Replace(value) + "'"
 	case types.Int128:
-		return fmt.Sprintf("%de-%d", int64(value.Lo), e.Result.Scale)
+		return string(decimal.Append(nil, value, e.Result.Scale))
 	case int32:
 		if e.Result.Kind == types.KindDate {
 			return time.Unix(int64(value)*secondsPerDay, 0).UTC().Format("DATE '2006-01-02'")

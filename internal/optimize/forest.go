@@ -1,0 +1,143 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/firesteel-sql/firesteel/internal/plan"
+)
+
+// eachTree makes a rule from a rewrite of one tree. A tree is rewritten before
+// its subplans, so those that the rewrite adds are reached too.
+func eachTree(rewrite func(*optimizer, plan.Node) plan.Node) func(*optimizer, plan.Node) plan.Node {
+	return func(o *optimizer, root plan.Node) plan.Node {
+		if o.flat {
+			return rewrite(o, root)
+		}
+		var subplans subplanMapper
+		subplans.f = func(tree plan.Node) plan.Node { return bottomUp(rewrite(o, tree), subplans.node) }
+		return subplans.f(root)
+	}
+}
+
+// subplanMapper applies f once to each subplan, however many nodes refer to it.
+type subplanMapper struct {
+	f          func(plan.Node) plan.Node
+	shared     map[*plan.Shared]*plan.Shared
+	subqueries map[plan.Node]plan.Node
+}
+
+// node maps the subplans that n itself refers to.
+func (m *subplanMapper) node(n plan.Node) plan.Node {
+	scan, ok := n.(*plan.SharedScan)
+	if !ok {
+		return mapSubqueries(n, m.subquery)
+	}
+	shared := memoize(&m.shared, scan.Shared, func() *plan.Shared {
+		if query := m.f(scan.Shared.Query); query != scan.Shared.Query {
+			return &plan.Shared{Name: scan.Shared.Name, Query: query}
+		}
+		return scan.Shared
+	})
+	if shared == scan.Shared {
+		return n
+	}
+	return &plan.SharedScan{Shared: shared, Output: scan.Output}
+}
+
+func (m *subplanMapper) subquery(query plan.Node) plan.Node {
+	return memoize(&m.subqueries, query, func() plan.Node { return m.f(query) })
+}
+
+// memoize returns the cached value for a key, which it computes the first time.
+func memoize[K comparable, V any](cache *map[K]V, key K, compute func() V) V {
+	value, ok := (*cache)[key]
+	if !ok {
+		value = compute()
+		if *cache == nil {
+			*cache = map[K]V{}
+		}
+		(*cache)[key] = value
+	}
+	return value
+}
+
+// mapSubqueries applies f to the plan of each subquery in n's own expressions.
+func mapSubqueries(n plan.Node, f func(plan.Node) plan.Node) plan.Node {
+	return rewriteExprs(n, func(e plan.Expr) plan.Expr {
+		if subquery, ok := e.(*plan.Subquery); ok {
+			return withQuery(subquery, f(subquery.Query))
+		}
+		return e
+	})
+}
+
+func withQuery(subquery *plan.Subquery, query plan.Node) *plan.Subquery {
+	if query == subquery.Query {
+		return subquery
+	}
+	return edit(subquery, func(s *plan.Subquery) { s.Query = query })
+}
+
+// rewriteExprs applies f to every part of n's own expressions, from the leaves up.
+func rewriteExprs(n plan.Node, f func(plan.Expr) plan.Expr) plan.Node {
+	return plan.MapExprs(n, func(e plan.Expr) plan.Expr { return plan.Rewrite(e, f) })
+}
+
+// bottomUp applies f to every node of a tree, from the leaves up.
+func bottomUp(n plan.Node, f func(plan.Node) plan.Node) plan.Node {
+	return f(plan.MapInputs(n, func(input plan.Node) plan.Node { return bottomUp(input, f) }))
+}
+
+// anyNode reports whether match holds for a node of a tree.
+func anyNode(n plan.Node, match func(plan.Node) bool) bool {
+	return match(n) || slices.ContainsFunc(plan.Inputs(n), func(input plan.Node) bool { return anyNode(input, match) })
+}
+
+// anyExpr reports whether match holds for one of n's own expressions.
+func anyExpr(n plan.Node, match func(plan.Expr) bool) (found bool) {
+	plan.MapExprs(n, func(e plan.Expr) plan.Expr {
+		found = found || match(e)
+		return e
+	})
+	return found
+}
+
+// subplansOf returns the trees that n itself refers to.
+func subplansOf(n plan.Node) (trees []plan.Node) {
+	if scan, ok := n.(*plan.SharedScan); ok {
+		return []plan.Node{scan.Shared.Query}
+	}
+	mapSubqueries(n, func(query plan.Node) plan.Node {
+		trees = append(trees, query)
+		return query
+	})
+	return trees
+}
+
+func hasSubplans(n plan.Node) bool { return len(subplansOf(n)) > 0 }
+
+// walkForest visits each node of a plan and of its subplans once. A subplan's
+// nodes come before those that refer to it.
+func walkForest(root plan.Node, visit func(plan.Node)) {
+	seen := map[plan.Node]bool{}
+	var walk func(plan.Node)
+	walk = func(n plan.Node) {
+		for _, input := range plan.Inputs(n) {
+			walk(input)
+		}
+		for _, tree := range subplansOf(n) {
+			if !seen[tree] {
+				seen[tree] = true
+				walk(tree)
+			}
+		}
+		visit(n)
+	}
+	walk(root)
+}
+
+// isVolatile reports whether two runs of a plan may give different rows.
+func isVolatile(root plan.Node) (volatile bool) {
+	walkForest(root, func(n plan.Node) { volatile = volatile || anyExpr(n, plan.IsVolatile) })
+	return volatile
+}
