@@ -1,0 +1,83 @@
+// Package session runs statements through the stages: resolve, optimize, exec.
+//
+// An [Engine] owns the cores and the memory. Each [Session] on it has settings
+// and temporary views of its own. Both are safe for concurrent use, and a panic
+// in any stage fails only its statement.
+package session
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/exec"
+	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/function/builtin"
+	"github.com/firesteel-sql/firesteel/internal/memory"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+)
+
+// Options configures an engine. Its zero value gives the defaults.
+type Options struct {
+	Threads     int               // by default, the cores that the process may use
+	MemoryLimit int64             // by default, [DefaultMemoryLimit]
+	Warehouse   string            // by default, spark-warehouse
+	Conf        map[string]string // what each session's settings start as
+
+	// These are for tests, whose results must not depend on them.
+	BatchRows   int
+	NoOptimizer bool
+}
+
+// Engine is what sessions share.
+type Engine struct {
+	functions      *function.Registry
+	execution      exec.Options
+	noOptimizer    bool
+	conf           *conf.Store
+	globalDatabase string
+	globalViews    views
+}
+
+var errNegative = sqlerr.Define("INVALID_ENGINE_OPTION", "22023", sqlerr.IllegalArgument,
+	"The number of threads and the memory limit cannot be negative.")
+
+// NewEngine returns an engine. It starts nothing, and touches no file.
+func NewEngine(options Options) (*Engine, error) {
+	if options.Threads < 0 || options.MemoryLimit < 0 {
+		return nil, errNegative.New()
+	}
+	if options.MemoryLimit == 0 {
+		options.MemoryLimit = DefaultMemoryLimit()
+	}
+	values := map[string]string{}
+	maps.Copy(values, options.Conf)
+	warehouse := cmp.Or(options.Warehouse, values[conf.WarehouseKey], "spark-warehouse")
+	if !strings.Contains(warehouse, ":/") {
+		absolute, err := filepath.Abs(warehouse)
+		if err != nil {
+			return nil, err
+		}
+		warehouse = "file:" + absolute
+	}
+	values[conf.WarehouseKey] = warehouse
+	store, err := conf.NewStore(values)
+	if err != nil {
+		return nil, err
+	}
+	e := &Engine{functions: builtin.Registry(), noOptimizer: options.NoOptimizer, conf: store}
+	e.globalDatabase, _ = store.Get(conf.GlobalDatabaseKey)
+	pool := exec.NewPool(cmp.Or(options.Threads, runtime.GOMAXPROCS(0)), memory.NewBudget(options.MemoryLimit))
+	e.execution = exec.Options{Pool: pool, Functions: e.functions, BatchRows: options.BatchRows}
+	return e, nil
+}
+
+// DefaultMemoryLimit returns 70% of the memory of the machine, or of the
+// container if that has less. The rest is for buffers and uncollected garbage.
+func DefaultMemoryLimit() int64 {
+	const assumed = 4 << 30
+	return cmp.Or(memory.Available(), assumed) / 10 * 7
+}

@@ -1,0 +1,99 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+// Prepared is a statement that is resolved, and has had no effect yet. It is
+// for one goroutine.
+type Prepared struct {
+	// Schema is the result's columns. Most commands have none.
+	Schema types.Schema
+
+	run     func(ctx context.Context, consume func(*vector.Batch) error) error
+	explain func(ctx context.Context, extended bool) (string, error)
+}
+
+// Prepare resolves a statement under the session's current settings and views.
+func (s *Session) Prepare(ctx context.Context, statement ast.Statement) (_ *Prepared, err error) {
+	defer recoverInto(&err)
+	switch statement := statement.(type) {
+	case *ast.Query:
+		return s.prepareQuery(ctx, statement)
+	case *ast.Explain:
+		return s.prepareExplain(ctx, statement)
+	case *ast.Write:
+		return s.prepareWrite(ctx, statement)
+	case *ast.CreateView:
+		return s.prepareCreateView(ctx, statement)
+	case *ast.DropView:
+		return s.prepareDropView(statement), nil
+	case *ast.Set:
+		return s.prepareSet(statement), nil
+	case *ast.Reset:
+		return s.prepareReset(statement), nil
+	}
+	return nil, sqlerr.Internal("no way to run a %T", statement)
+}
+
+// Run carries out the statement, and passes its rows to consume, in order.
+// Batches are borrowed until consume returns, and never empty.
+func (p *Prepared) Run(ctx context.Context, consume func(*vector.Batch) error) (err error) {
+	defer recoverInto(&err)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return p.run(ctx, consume)
+}
+
+// Explain returns the plan that Run would follow; if extended, also the plan
+// before optimization.
+func (p *Prepared) Explain(ctx context.Context, extended bool) (_ string, err error) {
+	defer recoverInto(&err)
+	return p.explain(ctx, extended)
+}
+
+// command returns a statement that has no plan, and whose result is small and
+// made of strings.
+func command(name string, schema types.Schema, do func(context.Context) ([][]string, error)) *Prepared {
+	run := func(ctx context.Context, consume func(*vector.Batch) error) error {
+		rows, err := do(ctx)
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		batch := &vector.Batch{Len: len(rows)}
+		for i := range schema {
+			column := vector.New(types.String, 0)
+			for _, row := range rows {
+				column.AppendValue(row[i])
+			}
+			batch.Columns = append(batch.Columns, column)
+		}
+		return consume(batch)
+	}
+	explain := func(context.Context, bool) (string, error) { return physicalHeading + "Execute " + name + "\n", nil }
+	return &Prepared{Schema: schema, run: run, explain: explain}
+}
+
+// action is a [command] without a result.
+func action(name string, do func(context.Context) error) *Prepared {
+	return command(name, nil, func(ctx context.Context) ([][]string, error) { return nil, do(ctx) })
+}
+
+// recoverInto turns a panic into the statement's error.
+func recoverInto(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case *sqlerr.Error:
+		*err = cause
+	default:
+		*err = sqlerr.Internal("%v", cause).Because(fmt.Errorf("%v\n%s", cause, debug.Stack()))
+	}
+}

@@ -1,0 +1,122 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/eval"
+	"github.com/firesteel-sql/firesteel/internal/exec"
+	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/optimize"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/resolve"
+	"github.com/firesteel-sql/firesteel/internal/source"
+	"github.com/firesteel-sql/firesteel/internal/source/file"
+	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+// The headings of a plan, as Spark's EXPLAIN has them.
+const (
+	analyzedHeading = "== Analyzed Logical Plan ==\n"
+	physicalHeading = "== Physical Plan ==\n"
+)
+
+// stages takes one statement's query through the stages, under the settings and
+// the clock of its start. It is the resolver's catalog too.
+type stages struct {
+	session  *Session
+	env      *resolve.Env
+	resolved plan.Node
+}
+
+func (s *Session) newStages() *stages {
+	functions := s.engine.functions
+	call := &function.Env{Settings: s.Settings(), Now: time.Now(), Fold: func(e plan.Expr) (types.Value, bool, error) {
+		return eval.Fold(functions, e)
+	}}
+	q := &stages{session: s}
+	q.env = &resolve.Env{Functions: functions, Call: call, IDs: new(plan.IDs), Catalog: q}
+	return q
+}
+
+func (q *stages) View(name []string) (*resolve.View, bool) { return q.session.view(name) }
+
+func (q *stages) Open(ctx context.Context, format string, paths []string, schema types.Schema, options map[string]string) (source.Table, error) {
+	return file.Open(ctx, q.session.formatOrDefault(format), paths, schema, options, q.env.Call.Settings)
+}
+
+func (s *Session) formatOrDefault(format string) string {
+	preferred, _ := s.Conf.Get(conf.DefaultFormatKey)
+	return cmp.Or(format, preferred)
+}
+
+func (s *Session) resolve(ctx context.Context, query ast.Relation) (q *stages, err error) {
+	q = s.newStages()
+	q.resolved, err = resolve.Query(ctx, query, q.env)
+	return q, err
+}
+
+func (q *stages) schema() types.Schema { return plan.SchemaOf(q.resolved) }
+
+func (q *stages) optimize(ctx context.Context) (plan.Node, error) {
+	return optimize.Plan(ctx, q.resolved, optimize.Env{
+		Functions: q.env.Functions, IDs: q.env.IDs, Call: q.env.Call, RequiredOnly: q.session.engine.noOptimizer,
+	})
+}
+
+func (q *stages) run(ctx context.Context, consume func(*vector.Batch) error) error {
+	node, err := q.optimize(ctx)
+	if err != nil {
+		return err
+	}
+	return exec.Run(ctx, node, q.session.engine.execution, consume)
+}
+
+// explain describes the plan; with analyze, after running it.
+func (q *stages) explain(ctx context.Context, extended, analyze bool) (string, error) {
+	text := physicalHeading
+	if extended {
+		text = analyzedHeading + plan.Explain(q.resolved, nil) + "\n" + text
+	}
+	node, err := q.optimize(ctx)
+	if err != nil {
+		return "", err
+	}
+	if !analyze {
+		return text + plan.Explain(node, nil), nil
+	}
+	options := q.session.engine.execution
+	options.Profile = new(exec.Profile)
+	if err := exec.Run(ctx, node, options, func(*vector.Batch) error { return nil }); err != nil {
+		return "", err
+	}
+	return text + plan.Explain(node, options.Profile.Annotate), nil
+}
+
+func (q *stages) describe(ctx context.Context, extended bool) (string, error) {
+	return q.explain(ctx, extended, false)
+}
+
+func (s *Session) prepareQuery(ctx context.Context, query *ast.Query) (*Prepared, error) {
+	q, err := s.resolve(ctx, query.Relation)
+	if err != nil {
+		return nil, err
+	}
+	return &Prepared{Schema: q.schema(), run: q.run, explain: q.describe}, nil
+}
+
+func (s *Session) prepareExplain(ctx context.Context, explain *ast.Explain) (*Prepared, error) {
+	q, err := s.resolve(ctx, explain.Relation)
+	if err != nil {
+		return nil, err
+	}
+	schema := types.Schema{{Name: "plan", Type: types.String, Nullable: true}}
+	return command("Explain", schema, func(ctx context.Context) ([][]string, error) {
+		text, err := q.explain(ctx, explain.Extended, explain.Analyze)
+		return [][]string{{text}}, err
+	}), nil
+}

@@ -1,0 +1,66 @@
+package session
+
+import (
+	"strings"
+
+	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/parser"
+)
+
+// Session is one user's settings and temporary views.
+type Session struct {
+	Conf *conf.Store
+
+	engine *Engine
+	views  views
+}
+
+// NewSession returns a session with the engine's settings and no views.
+func (e *Engine) NewSession() *Session { return &Session{Conf: e.conf.Clone(), engine: e} }
+
+// Close drops the session's views. It does not stop statements that are running.
+func (s *Session) Close() { s.views.clear() }
+
+// Settings returns the session's current settings.
+func (s *Session) Settings() *conf.Settings { return s.Conf.Settings() }
+
+// Parse parses a statement as this session reads it.
+func (s *Session) Parse(sql string) (_ ast.Statement, err error) {
+	defer recoverInto(&err)
+	if substitute, _ := s.Conf.Get(conf.SubstituteKey); conf.IsTrue(substitute) {
+		if sql, err = s.substitute(sql); err != nil {
+			return nil, err
+		}
+	}
+	return parser.Statement(sql)
+}
+
+// ParseWith is [Session.Parse] with values for the statement's parameters.
+func (s *Session) ParseWith(sql string, named map[string]ast.Expr, positional []ast.Expr) (ast.Statement, error) {
+	statement, err := s.Parse(sql)
+	if err != nil || len(named)+len(positional) == 0 {
+		return statement, err
+	}
+	var query *ast.Relation
+	switch statement := statement.(type) {
+	case *ast.Query:
+		query = &statement.Relation
+	case *ast.Explain:
+		query = &statement.Relation
+	case *ast.CreateView:
+		query = &statement.Query
+	default:
+		return statement, nil
+	}
+	*query = &ast.Bind{Input: *query, Named: named, Positional: positional}
+	return statement, nil
+}
+
+// fold returns the form in which names are compared.
+func (s *Session) fold(name string) string {
+	if s.Settings().CaseSensitive {
+		return name
+	}
+	return strings.ToLower(name)
+}

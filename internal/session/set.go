@@ -1,0 +1,44 @@
+package session
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/types"
+)
+
+var settingSchema = types.Schema{{Name: "key", Type: types.String}, {Name: "value", Type: types.String}}
+
+func (s *Session) prepareSet(set *ast.Set) *Prepared {
+	return command("Set", settingSchema, func(context.Context) (rows [][]string, err error) {
+		switch {
+		case set.Value != nil:
+			return [][]string{{set.Key, *set.Value}}, s.Conf.Set(set.Key, *set.Value)
+		case set.Key != "":
+			value, ok := s.Conf.Get(set.Key)
+			if !ok {
+				return [][]string{{set.Key, "<undefined>"}}, nil
+			}
+			return [][]string{{set.Key, conf.Redact(set.Key, value)}}, nil
+		}
+		all := s.Conf.All()
+		for _, key := range slices.Sorted(maps.Keys(all)) {
+			rows = append(rows, []string{key, conf.Redact(key, all[key])})
+		}
+		return rows, nil
+	})
+}
+
+func (s *Session) prepareReset(reset *ast.Reset) *Prepared {
+	return action("Reset", func(context.Context) error {
+		if reset.Key == "" {
+			s.Conf.Reset()
+		} else {
+			s.Conf.Unset(reset.Key)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,42 @@
+package session
+
+import (
+	"context"
+
+	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/exec"
+	"github.com/firesteel-sql/firesteel/internal/source/file"
+)
+
+func (s *Session) prepareWrite(ctx context.Context, write *ast.Write) (*Prepared, error) {
+	q, err := s.resolve(ctx, write.Input)
+	if err != nil {
+		return nil, err
+	}
+	spec := file.WriteSpec{
+		Format: s.formatOrDefault(write.Format), Path: write.Path, Mode: write.Mode, Schema: q.schema(),
+		PartitionBy: write.PartitionBy, Options: write.Options, Settings: q.env.Call.Settings,
+	}
+	prepared := action("Write", func(ctx context.Context) error { return q.write(ctx, spec) })
+	prepared.explain = q.describe
+	return prepared, nil
+}
+
+func (q *stages) write(ctx context.Context, spec file.WriteSpec) error {
+	node, err := q.optimize(ctx)
+	if err != nil {
+		return err
+	}
+	write, err := file.BeginWrite(ctx, spec)
+	if err != nil || write == nil {
+		return err
+	}
+	defer write.Abort()
+	err = exec.RunPartitions(ctx, node, q.session.engine.execution, func(partition int) (exec.Sink, error) {
+		return write.Open(partition)
+	})
+	if err != nil {
+		return err
+	}
+	return write.Commit()
+}
