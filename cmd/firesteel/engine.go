@@ -1,0 +1,82 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/session"
+)
+
+// engineFlags adds the flags of a command that runs queries. The options are
+// filled in when the command line is parsed.
+func engineFlags(cmd *cobra.Command) *session.Options {
+	options := &session.Options{Conf: map[string]string{}}
+	flags := cmd.Flags()
+	flags.Func("threads", "run queries on `N` threads (default: every core)", func(text string) (err error) {
+		if options.Threads, err = strconv.Atoi(text); err != nil || options.Threads < 1 {
+			return errors.New("want a number from 1")
+		}
+		return nil
+	})
+	flags.Func("memory-limit", "let queries hold `SIZE` in all, such as 1GB (default: 70% of the machine or container)",
+		func(text string) error {
+			var ok bool
+			if options.MemoryLimit, ok = conf.ParseSize(text); !ok || options.MemoryLimit < 1 {
+				return errors.New("want a size such as 512MB or 4GB")
+			}
+			return nil
+		})
+	flags.Func("conf", "start sessions with the setting `KEY=VALUE`; may be repeated", func(text string) error {
+		key, value, ok := strings.Cut(text, "=")
+		if !ok || key == "" {
+			return errors.New("want KEY=VALUE")
+		}
+		options.Conf[key] = value
+		return nil
+	})
+	flags.StringVar(&options.Warehouse, "warehouse", "", "use `DIR` as the warehouse (default: spark-warehouse)")
+	return options
+}
+
+// newEngine returns the process's one engine, and fits the garbage collector to it.
+func newEngine(options session.Options) (*session.Engine, error) {
+	if options.MemoryLimit == 0 {
+		options.MemoryLimit = session.DefaultMemoryLimit()
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		const unaccounted = 64 << 20 // the runtime, plans, and batches on their way
+		debug.SetMemoryLimit(options.MemoryLimit + options.MemoryLimit/4 + unaccounted)
+	}
+	return session.NewEngine(options)
+}
+
+// untilSignal returns a context that ends at the first signal to stop, with the
+// exit status as its cause. A second signal kills the process.
+func untilSignal() context.Context {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	go func() {
+		number := (<-signals).(syscall.Signal)
+		signal.Stop(signals)
+		cancel(exitStatus(statusSignal + number))
+	}()
+	return ctx
+}
+
+// orSignal returns the cause of a context from [untilSignal] that has ended, or else err.
+func orSignal(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
