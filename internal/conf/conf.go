@@ -10,6 +10,8 @@ type Settings struct {
 	ANSI          bool           // spark.sql.ansi.enabled
 	CaseSensitive bool           // spark.sql.caseSensitive
 	TimeZone      *time.Location // spark.sql.session.timeZone; its String is the setting's value
+
+	KeepDecimalScale bool // the opposite of spark.sql.decimalOperations.allowPrecisionLoss
 }
 
 // Default returns Spark's defaults, in UTC.

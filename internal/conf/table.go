@@ -66,7 +66,10 @@ var Table = []Setting{
 	{"spark.sql.chunkBase64String.enabled", "true", Fixed, boolean},
 	{"spark.sql.columnNameOfCorruptRecord", "_corrupt_record", Fixed, nil},
 	{"spark.sql.crossJoin.enabled", "true", Fixed, boolean},
-	{"spark.sql.decimalOperations.allowPrecisionLoss", "true", Fixed, boolean},
+	{"spark.sql.decimalOperations.allowPrecisionLoss", "true", Honoured, func(s *Settings, key, value string) error {
+		s.KeepDecimalScale = !IsTrue(value)
+		return boolean(s, key, value)
+	}},
 	{"spark.sql.defaultCatalog", "spark_catalog", Fixed, nil},
 	{"spark.sql.files.ignoreCorruptFiles", "false", Fixed, boolean},
 	{"spark.sql.files.ignoreMissingFiles", "false", Fixed, boolean},

@@ -97,6 +97,9 @@ func (op operation) bind(b *function.Binding) (plan.Expr, error) {
 	if call.Result.Kind == types.KindDecimal {
 		precision, scale := op.exactDecimal(b.Args[0].Type(), b.Args[1].Type())
 		call.Result, call.Null = decimal.Adjusted(precision, scale), call.Null || b.Mode != plan.ANSI
+		if b.Settings.KeepDecimalScale {
+			call.Result = op.keepingScale(precision, scale)
+		}
 		overflows = precision > types.MaxPrecision || op == positiveRemainder
 	}
 	if op == wholeDivide {
@@ -155,6 +158,19 @@ func (op operation) exactDecimal(a, b *types.Type) (precision, scale int) {
 		return max(1, aWhole+b.Scale), 0
 	}
 	return min(aWhole, bWhole) + scale, scale
+}
+
+// keepingScale cuts a decimal result to 38 digits at the cost of its whole part,
+// or for a quotient, of both parts.
+func (op operation) keepingScale(precision, scale int) *types.Type {
+	if op != divide {
+		return decimal.Bounded(precision, scale)
+	}
+	whole, scale := min(precision-scale, types.MaxPrecision), min(scale, types.MaxPrecision)
+	if excess := whole + scale - types.MaxPrecision; excess > 0 {
+		return types.Decimal(types.MaxPrecision, scale-excess/2-1)
+	}
+	return types.Decimal(whole+scale, scale)
 }
 
 func (op operation) kernel(call *plan.Call) (function.Kernel, error) {
