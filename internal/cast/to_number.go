@@ -112,9 +112,9 @@ func primitiveLoop[A, R number](c conversion) step {
 	}
 }
 
-// truncate converts as Java does, within the integers up to limit, and reports
+// Truncate converts as Java does, within the integers up to limit, and reports
 // whether Spark finds x in range.
-func truncate(x float64, limit int64) (int64, bool) {
+func Truncate(x float64, limit int64) (int64, bool) {
 	switch x = math.Trunc(x); {
 	case math.IsNaN(x):
 		return 0, false
@@ -131,7 +131,7 @@ func (c conversion) toInteger() step {
 	switch c.from.Kind {
 	case types.KindFloat, types.KindDouble:
 		limit := max(maxInteger(c.to), math.MaxInt32)
-		convert = func(in *vector.Vector, i int) (int64, bool) { return truncate(floatAt(in, i), limit) }
+		convert = func(in *vector.Vector, i int) (int64, bool) { return Truncate(floatAt(in, i), limit) }
 	case types.KindDecimal:
 		convert = func(in *vector.Vector, i int) (int64, bool) {
 			whole, _ := decimal.Round(in.Decimal(i), c.from.Scale, 0, decimal.Down)

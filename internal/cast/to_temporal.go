@@ -70,7 +70,7 @@ func (c conversion) numberToTimestamp() step {
 	}
 	return checked(c, badSeconds, func(in *vector.Vector, i int) (int64, bool) {
 		x := floatAt(in, i)
-		micros, ok := truncate(x*datetime.MicrosPerSecond, math.MaxInt64)
+		micros, ok := Truncate(x*datetime.MicrosPerSecond, math.MaxInt64)
 		return micros, ok || c.mode == plan.Legacy && !math.IsNaN(x) && !math.IsInf(x, 0)
 	})
 }

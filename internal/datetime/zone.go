@@ -9,6 +9,8 @@ import (
 // immutable.
 type Zone struct {
 	location *time.Location
+	region   bool // it is named in the zone database
+	family   *zoneFamily
 	fixed    int64 // the offset in microseconds, if there are no periods
 	periods  []period
 	// index gives, for each stretch of 1<<indexShift seconds from the first
@@ -28,14 +30,14 @@ const (
 )
 
 // UTC is the zone in which instants and local timestamps agree.
-var UTC = &Zone{location: time.UTC}
+var UTC = &Zone{location: time.UTC, family: &zoneFamilies[len(zoneFamilies)-1]}
 
 func fixedZone(id string, seconds int) *Zone {
 	return &Zone{location: time.FixedZone(id, seconds), fixed: int64(seconds) * MicrosPerSecond}
 }
 
 func newZone(location *time.Location) *Zone {
-	z := &Zone{location: location}
+	z := &Zone{location: location, region: true, family: familyOf(location)}
 	for at := int64(-secondsPerEra); at < math.MaxInt64; {
 		t := time.Unix(at, 0).In(location)
 		_, offset := t.Zone()

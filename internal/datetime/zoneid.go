@@ -1,7 +1,6 @@
 package datetime
 
 import (
-	"fmt"
 	"strings"
 	"sync"
 	"time"
@@ -91,7 +90,7 @@ func readZone(id string) *Zone {
 	switch id {
 	case "UTC":
 		return UTC
-	case "Z", "GMT", "UT":
+	case "Z", "UT":
 		return fixedZone(id, 0)
 	case "", "Local", "Factory", "ROC":
 		return nil
@@ -144,21 +143,14 @@ func offsetZone(prefix, offset string) *Zone {
 	if seconds == 0 && prefix != "" {
 		return fixedZone(prefix, 0)
 	}
-	return fixedZone(prefix+OffsetID(seconds), seconds)
+	return fixedZone(prefix+string(idStyle.append(nil, int64(seconds))), seconds)
 }
 
-// OffsetID returns Java's name for an offset: Z, +08:00 or -07:52:58.
-func OffsetID(seconds int) string {
-	if seconds == 0 {
-		return "Z"
-	}
-	sign := '+'
-	if seconds < 0 {
-		sign, seconds = '-', -seconds
-	}
-	id := fmt.Sprintf("%c%02d:%02d", sign, seconds/3600, seconds/60%60)
-	if seconds%60 != 0 {
-		id += fmt.Sprintf(":%02d", seconds%60)
-	}
-	return id
+// zoneAt returns the zone of an offset in seconds, or nil if it is out of range.
+func zoneAt(seconds int) *Zone {
+	var id [9]byte
+	return lookupZone(string(idStyle.append(id[:0], int64(seconds))))
 }
+
+// idStyle is Java's name for an offset: Z, +08:00 or -07:52:58.
+var idStyle = offsetStyle{zero: "Z", colon: ":", fewest: 2, most: 3}

@@ -124,6 +124,9 @@ func (b *Binding) Label() string {
 	return b.Format(b.Name)
 }
 
+// Rename overrides the declaration's Label for this call.
+func (b *Binding) Rename(label string) { b.label = func(*Binding) string { return label } }
+
 // Format returns name(arguments).
 func (b *Binding) Format(name string) string {
 	if b.Distinct {

@@ -7,6 +7,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/function/aggregate"
 	"github.com/firesteel-sql/firesteel/internal/function/operator"
+	"github.com/firesteel-sql/firesteel/internal/function/temporal"
 	"github.com/firesteel-sql/firesteel/internal/function/text"
 )
 
@@ -17,6 +18,7 @@ var registry = sync.OnceValue(func() *function.Registry {
 	r := function.NewRegistry()
 	aggregate.Register(r)
 	operator.Register(r)
+	temporal.Register(r)
 	text.Register(r)
 	return r
 })

@@ -7,6 +7,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/coerce"
 	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/function/temporal"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -78,7 +79,7 @@ func (op operation) domain() domain {
 
 func (op operation) bind(b *function.Binding) (plan.Expr, error) {
 	if op < remainder {
-		if e, handled, err := bindTemporal(b); handled || err != nil {
+		if e, handled, err := temporal.BindOperator(b); handled || err != nil {
 			return e, err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/function/temporal"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
@@ -30,7 +31,7 @@ func signs() []function.Scalar {
 }
 
 func bindSign(b *function.Binding) (plan.Expr, error) {
-	if e, handled, err := bindTemporal(b); handled || err != nil {
+	if e, handled, err := temporal.BindOperator(b); handled || err != nil {
 		return e, err
 	}
 	call := &plan.Call{Name: b.Name, Args: b.Args, Result: b.Args[0].Type(), Null: b.Args[0].Nullable(),

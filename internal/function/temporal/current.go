@@ -1,0 +1,56 @@
+package temporal
+
+import (
+	"github.com/firesteel-sql/firesteel/internal/datetime"
+	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/types"
+)
+
+var errPrecision = function.Mismatch("VALUE_OUT_OF_RANGE", "The <exprName> must be in <valueRange>, but it is <currentValue>.")
+
+// current declares a function whose value is fixed when the statement starts.
+func current(name, doc string, value func(now int64, zone *datetime.Zone) *plan.Literal, aliases ...string) function.Scalar {
+	return function.Scalar{
+		Name: name, Aliases: aliases, Doc: doc, Example: example(name+"() = "+name+"()", "true"), Label: function.Named(name),
+		Rewrite: func(b *binding) (plan.Expr, error) { return value(b.Now.UnixMicro(), sessionZone(b.Settings)), nil },
+	}
+}
+
+func currentInstant(now int64, _ *datetime.Zone) *plan.Literal {
+	return &plan.Literal{Value: now, Result: types.Timestamp}
+}
+
+func currentFunctions() []function.Scalar {
+	return []function.Scalar{
+		current("current_timestamp", "Returns the instant at which the statement started.", currentInstant),
+		current("now", "Returns the instant at which the statement started.", currentInstant),
+		current("localtimestamp", "Returns the session's date and time when the statement started.",
+			func(now int64, zone *datetime.Zone) *plan.Literal {
+				return &plan.Literal{Value: now + zone.Offset(now), Result: types.TimestampNTZ}
+			}),
+		current("current_date", "Returns the session's date when the statement started.",
+			func(now int64, zone *datetime.Zone) *plan.Literal {
+				date, _ := zone.Split(now)
+				return &plan.Literal{Value: date, Result: types.Date}
+			}, "curdate"),
+		current("current_timezone", "Returns the session's time zone.",
+			func(_ int64, zone *datetime.Zone) *plan.Literal {
+				return &plan.Literal{Value: zone.Location().String(), Result: types.String}
+			}),
+		{
+			Name: "current_time", Doc: "Returns the session's time of day when the statement started, with up to six places.",
+			Example: example("typeof(current_time(3))", "time(3)"),
+			Args:    function.Args(function.Foldable(function.Default(types.Int, int32(6)))), Rewrite: currentTime,
+		},
+	}
+}
+
+func currentTime(b *binding) (plan.Expr, error) {
+	precision, ok := function.Literal[int32](b.Args, 0)
+	if !ok || precision < 0 || precision > 6 {
+		return nil, b.Mismatch(errPrecision, "exprName", "`precision`", "valueRange", "[0, 6]", "currentValue", b.Labels[0])
+	}
+	_, micros := sessionZone(b.Settings).Split(b.Now.UnixMicro())
+	return &plan.Literal{Value: datetime.TruncateTime(micros*datetime.NanosPerMicro, int(precision)), Result: types.Time(int(precision))}, nil
+}
