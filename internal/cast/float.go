@@ -117,7 +117,7 @@ func generateDigits(digits []byte, x float64, lastPlace int, powerOfTwo bool) ([
 		value = value*10 + digit.Uint64()
 		above.Sub(unit, rest)
 		low, high := rest.Cmp(margin) < 0, above.Cmp(margin) < 0 || above.Cmp(margin) == 0 && unit.BitLen() > 80
-		if (low || high) && (count > 1 || value == 9 && high) {
+		if (low || high) && count > 1 {
 			if side := rest.Cmp(&above); high && (!low || side > 0 || side == 0 && value%2 == 1) {
 				value++
 			}

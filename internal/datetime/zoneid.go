@@ -143,7 +143,7 @@ func offsetZone(prefix, offset string) *Zone {
 	if seconds == 0 && prefix != "" {
 		return fixedZone(prefix, 0)
 	}
-	return fixedZone(prefix+string(idStyle.append(nil, int64(seconds))), seconds)
+	return fixedZone(prefix+OffsetID(seconds), seconds)
 }
 
 // zoneAt returns the zone of an offset in seconds, or nil if it is out of range.
@@ -152,5 +152,7 @@ func zoneAt(seconds int) *Zone {
 	return lookupZone(string(idStyle.append(id[:0], int64(seconds))))
 }
 
-// idStyle is Java's name for an offset: Z, +08:00 or -07:52:58.
+// OffsetID returns Java's name for an offset: Z, +08:00 or -07:52:58.
+func OffsetID(seconds int) string { return string(idStyle.append(nil, int64(seconds))) }
+
 var idStyle = offsetStyle{zero: "Z", colon: ":", fewest: 2, most: 3}
