@@ -1,11 +1,9 @@
 package arrowconv
 
 import (
-	"bytes"
 	"fmt"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -38,35 +36,6 @@ func recoverInvalid(err *error) {
 	if cause := recover(); cause != nil {
 		*err = invalid("%v", cause)
 	}
-}
-
-// ReadStream decodes an Arrow IPC stream. With a nil schema it uses the stream's own.
-func ReadStream(data []byte, schema types.Schema) (_ types.Schema, batches []*vector.Batch, err error) {
-	defer recoverInvalid(&err)
-	limit := int64(len(data))
-	reader, err := ipc.NewReader(bytes.NewReader(data), ipc.WithMetadataSizeLimit(limit+1), ipc.WithBodySizeLimit(limit+1))
-	if err != nil {
-		return nil, nil, invalid("%v", err)
-	}
-	defer reader.Release()
-	if schema == nil {
-		if schema, err = SparkSchema(reader.Schema()); err != nil {
-			return nil, nil, err
-		}
-	}
-	for reader.Next() {
-		b, err := Batch(schema, reader.RecordBatch())
-		if err != nil {
-			return nil, nil, err
-		}
-		if b.Len > 0 {
-			batches = append(batches, b)
-		}
-	}
-	if err := reader.Err(); err != nil {
-		return nil, nil, invalid("%v", err)
-	}
-	return schema, batches, nil
 }
 
 // Batch checks record against schema and returns it as flat vectors, which
