@@ -1,0 +1,128 @@
+package main
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/firesteel-sql/firesteel/internal/connect"
+	"github.com/firesteel-sql/firesteel/internal/session"
+)
+
+func serveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve Spark Connect, for PySpark",
+		Long: "Serve Spark Connect. The first line of standard output is the URL for clients.\n" +
+			"It holds a token, which is random unless FIRESTEEL_TOKEN is set.",
+		Args: cobra.NoArgs,
+	}
+	address := cmd.Flags().String("listen", "localhost:15002", "listen on `HOST:PORT`; port 0 picks a free one")
+	noAuth := cmd.Flags().Bool("no-auth", false, "require no token; for loopback addresses only")
+	options := engineFlags(cmd)
+	cmd.RunE = func(*cobra.Command, []string) error {
+		token := ""
+		if !*noAuth {
+			token = cmp.Or(os.Getenv("FIRESTEEL_TOKEN"), rand.Text())
+		}
+		ctx := untilSignal()
+		s, err := startServer(*options, *address, token, slog.LevelInfo)
+		if err != nil {
+			return err
+		}
+		defer s.Stop()
+		fmt.Println(s.url)
+		select {
+		case <-ctx.Done():
+			return nil
+		case err := <-s.failed:
+			return err
+		}
+	}
+	return cmd
+}
+
+// server is a Spark Connect server that is listening.
+type server struct {
+	*connect.Server
+	url    string
+	failed chan error
+}
+
+// startServer serves without a token if token is "".
+func startServer(options session.Options, address, token string, level slog.Level) (*server, error) {
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		return nil, fmt.Errorf("--listen wants HOST:PORT: %w", err)
+	}
+	if token == "" && host != "localhost" && !net.ParseIP(host).IsLoopback() {
+		return nil, fmt.Errorf("--no-auth is for loopback addresses only, not %s: a client can read and write files as this user", address)
+	}
+	engine, err := newEngine(options)
+	if err != nil {
+		return nil, err
+	}
+	listeners, err := listen(host, port)
+	if err != nil {
+		return nil, err
+	}
+	logger := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
+	s := &server{
+		Server: connect.NewServer(engine, connect.Options{Token: token, Logger: logger}),
+		url:    clientURL(host, listeners[0].Addr().(*net.TCPAddr), token),
+		failed: make(chan error, len(listeners)),
+	}
+	for _, listener := range listeners {
+		logger.Info("listening", "address", listener.Addr())
+		go func() { s.failed <- s.Serve(listener) }()
+	}
+	return s, nil
+}
+
+// listen takes one port on both of localhost's addresses, because clients differ
+// in which they try first.
+func listen(host, port string) ([]net.Listener, error) {
+	if host != "localhost" {
+		listener, err := net.Listen("tcp", net.JoinHostPort(host, port))
+		return []net.Listener{listener}, err
+	}
+	const attempts = 10
+	for attempt := 1; ; attempt++ {
+		v4, err := net.Listen("tcp4", net.JoinHostPort("127.0.0.1", port))
+		if err != nil {
+			return nil, err
+		}
+		v6, err := net.ListenTCP("tcp6", &net.TCPAddr{IP: net.IPv6loopback, Port: v4.Addr().(*net.TCPAddr).Port})
+		if err == nil {
+			return []net.Listener{v4, v6}, nil
+		}
+		if !errors.Is(err, syscall.EADDRINUSE) {
+			return []net.Listener{v4}, nil // the machine has no IPv6
+		}
+		if v4.Close(); port != "0" || attempt == attempts {
+			return nil, err
+		}
+	}
+}
+
+func clientURL(host string, bound *net.TCPAddr, token string) string {
+	// PySpark sends a token without TLS only to a host that is spelled localhost.
+	if bound.IP.IsUnspecified() || token != "" && (host == "127.0.0.1" || host == "::1") {
+		host = "localhost"
+	}
+	address := "sc://" + net.JoinHostPort(host, strconv.Itoa(bound.Port)) + "/"
+	if token == "" {
+		return address
+	}
+	return address + ";token=" + strings.ReplaceAll(url.QueryEscape(token), "+", "%20")
+}
