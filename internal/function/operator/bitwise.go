@@ -46,7 +46,7 @@ func bitwise() []function.Scalar {
 		},
 		{
 			Name: "bit_count", Doc: "Counts the set bits of a value, as a BIGINT has them.", Example: example("bit_count(7)", "3"),
-			Args: function.Args(function.OneOf(function.Integral, types.Boolean)), Result: types.Int, Kernel: bitKernel,
+			Args: function.Args(function.Uncast(function.OneOf(function.Integral, types.Boolean))), Result: types.Int, Kernel: bitKernel,
 		},
 		{
 			Name: "bit_get", Aliases: []string{"getbit"}, Doc: "Returns the bit at a position, counted from 0 at the lowest.",

@@ -2,9 +2,11 @@ package operator
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/coerce"
+	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -75,7 +77,28 @@ func predicates() []function.Scalar {
 var logical = domain{`"BOOLEAN"`, func(t *types.Type) bool { return t.Kind == types.KindBoolean }, types.Boolean}
 
 func bindComparison(op plan.CompareOp) func(*function.Binding) (plan.Expr, error) {
-	return func(b *function.Binding) (plan.Expr, error) { return compare(b, op, b.Args[0], b.Args[1]) }
+	return func(b *function.Binding) (plan.Expr, error) {
+		roundBound(b, 1, op)
+		roundBound(b, 0, op.Flip())
+		return compare(b, op, b.Args[0], b.Args[1])
+	}
+}
+
+// roundBound turns argument i, if it is a decimal literal that bounds an integer
+// as in x op 1.5, into the equivalent BIGINT. Spark's label shows the change.
+func roundBound(b *function.Binding, i int, op plan.CompareOp) {
+	bound, ok := function.Literal[types.Int128](b.Args, i)
+	if !ok || !b.Args[1-i].Type().IsIntegral() || op == plan.Equal || op == plan.NotDistinct {
+		return
+	}
+	rounding := decimal.Floor
+	if op == plan.Less || op == plan.GreaterOrEqual {
+		rounding = decimal.Ceiling
+	}
+	bound, _ = decimal.Round(bound, b.Args[i].Type().Scale, 0, rounding)
+	if whole, fits := bound.Narrow(); fits {
+		b.Args[i], b.Labels[i] = &plan.Literal{Value: whole, Result: types.Long}, strconv.FormatInt(whole, 10)
+	}
 }
 
 func compare(b *function.Binding, op plan.CompareOp, left, right plan.Expr) (plan.Expr, error) {

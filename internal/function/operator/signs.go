@@ -2,6 +2,7 @@ package operator
 
 import (
 	"math"
+	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/function"
@@ -15,7 +16,7 @@ func signs() []function.Scalar {
 	return []function.Scalar{
 		{
 			Name: "negative", Doc: "Returns -x.", Example: example("negative(1)", "-1"),
-			Args: operand, Rewrite: bindSign, Kernel: signKernel(false), Label: labelled("(- %s)"),
+			Args: operand, Rewrite: bindSign, Kernel: signKernel(false), Label: negativeLabel,
 		},
 		{
 			Name: "positive", Doc: "Returns x.", Example: example("positive(1)", "1"),
@@ -28,6 +29,14 @@ func signs() []function.Scalar {
 			Rewrite: bindSign, Kernel: signKernel(true),
 		},
 	}
+}
+
+// negativeLabel tells the operator from a call by name, as Spark does.
+func negativeLabel(b *function.Binding) string {
+	if b.Span.Text != nil && strings.HasPrefix((*b.Span.Text)[b.Span.Start:], "-") {
+		return "(- " + b.Labels[0] + ")"
+	}
+	return b.Format(b.Name)
 }
 
 func bindSign(b *function.Binding) (plan.Expr, error) {
