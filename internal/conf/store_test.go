@@ -1,6 +1,9 @@
 package conf_test
 
 import (
+	"maps"
+	"os"
+	"strings"
 	"testing"
 
 	"github.com/firesteel-sql/firesteel/internal/conf"
@@ -61,6 +64,26 @@ func TestUnsetRestoresTheInitialValue(t *testing.T) {
 	got := changed.TimeZone.String() + " " + original.Settings().TimeZone.String() + " " + store.Settings().TimeZone.String()
 	if got != "Europe/Paris Asia/Tokyo Asia/Tokyo" {
 		t.Error(got)
+	}
+}
+
+func TestAnOptionOverridesItsSetting(t *testing.T) {
+	store := newStore(t, map[string]string{"spark.sql.parquet.compression.codec": "zstd", "spark.sql.files.maxRecordsPerFile": "5"})
+	got := store.WriteOptions("Parquet", map[string]string{"MAXRECORDSPERFILE": "9"})
+	if !maps.Equal(got, map[string]string{"MAXRECORDSPERFILE": "9", "compression": "zstd"}) {
+		t.Error(got)
+	}
+}
+
+func TestTheManualListsHonouredSettings(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/settings.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, setting := range conf.Table {
+		if setting.Effect == conf.Honoured && !strings.Contains(string(manual), "| `"+setting.Key+"` |") {
+			t.Errorf("docs/settings.md lacks %s", setting.Key)
+		}
 	}
 }
 

@@ -14,9 +14,19 @@ const (
 var Table = []Setting{
 	{"spark.sql.ansi.enabled", "true", Honoured, flag(func(s *Settings) *bool { return &s.ANSI })},
 	{"spark.sql.caseSensitive", "false", Honoured, flag(func(s *Settings) *bool { return &s.CaseSensitive })},
+	{"spark.sql.decimalOperations.allowPrecisionLoss", "true", Honoured, func(s *Settings, key, value string) error {
+		s.KeepDecimalScale = !IsTrue(value)
+		return boolean(s, key, value)
+	}},
 	{TimeZoneKey, "UTC", Honoured, timeZone},
 	{DefaultFormatKey, "parquet", Honoured, nil},
 	{SubstituteKey, "true", Honoured, boolean},
+	{"spark.sql.files.maxRecordsPerFile", "0", Honoured, integer},
+	{"spark.sql.parquet.compression.codec", "snappy", Honoured,
+		oneOf("brotli", "uncompressed", "lz4", "gzip", "lzo", "snappy", "lz4_raw", "none", "zstd")},
+	{"spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED", Honoured, oneOf("CORRECTED", "EXCEPTION", "LEGACY")},
+	{"spark.sql.parquet.int96RebaseModeInRead", "CORRECTED", Honoured, oneOf("CORRECTED", "EXCEPTION", "LEGACY")},
+	{"spark.sql.parquet.mergeSchema", "false", Honoured, boolean},
 
 	{WarehouseKey, "", Static, nil},
 	{GlobalDatabaseKey, "global_temp", Static, nil},
@@ -66,14 +76,9 @@ var Table = []Setting{
 	{"spark.sql.chunkBase64String.enabled", "true", Fixed, boolean},
 	{"spark.sql.columnNameOfCorruptRecord", "_corrupt_record", Fixed, nil},
 	{"spark.sql.crossJoin.enabled", "true", Fixed, boolean},
-	{"spark.sql.decimalOperations.allowPrecisionLoss", "true", Honoured, func(s *Settings, key, value string) error {
-		s.KeepDecimalScale = !IsTrue(value)
-		return boolean(s, key, value)
-	}},
 	{"spark.sql.defaultCatalog", "spark_catalog", Fixed, nil},
 	{"spark.sql.files.ignoreCorruptFiles", "false", Fixed, boolean},
 	{"spark.sql.files.ignoreMissingFiles", "false", Fixed, boolean},
-	{"spark.sql.files.maxRecordsPerFile", "0", Fixed, integer},
 	{"spark.sql.function.concatBinaryAsString", "false", Fixed, boolean},
 	{"spark.sql.function.eltOutputAsString", "false", Fixed, boolean},
 	{"spark.sql.groupByAliases", "true", Fixed, boolean},
@@ -87,16 +92,12 @@ var Table = []Setting{
 	{"spark.sql.mapKeyDedupPolicy", "EXCEPTION", Fixed, nil},
 	{"spark.sql.orderByOrdinal", "true", Fixed, boolean},
 	{"spark.sql.parquet.binaryAsString", "false", Fixed, boolean},
-	{"spark.sql.parquet.compression.codec", "snappy", Fixed, nil},
-	{"spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED", Fixed, nil},
 	{"spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED", Fixed, nil},
 	{"spark.sql.parquet.fieldId.read.enabled", "false", Fixed, boolean},
 	{"spark.sql.parquet.inferTimestampNTZ.enabled", "true", Fixed, boolean},
 	{"spark.sql.parquet.int96AsTimestamp", "true", Fixed, boolean},
-	{"spark.sql.parquet.int96RebaseModeInRead", "CORRECTED", Fixed, nil},
 	{"spark.sql.parquet.int96RebaseModeInWrite", "CORRECTED", Fixed, nil},
 	{"spark.sql.parquet.int96TimestampConversion", "false", Fixed, boolean},
-	{"spark.sql.parquet.mergeSchema", "false", Fixed, boolean},
 	{"spark.sql.parquet.outputTimestampType", "INT96", Fixed, nil},
 	{"spark.sql.parquet.writeLegacyFormat", "false", Fixed, boolean},
 	{"spark.sql.parser.escapedStringLiterals", "false", Fixed, boolean},

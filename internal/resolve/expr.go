@@ -147,7 +147,7 @@ func (s *scope) cast(e *ast.Cast) (value, error) {
 	case ast.CastLegacy:
 		mode = plan.Legacy
 	}
-	converted, err := cast.New(input.expr, e.To, mode, s.settings(), e.Span())
+	converted, err := cast.New(input.expr, e.To.WithoutLengths(), mode, s.settings(), e.Span())
 	if err != nil {
 		return value{}, err
 	}

@@ -46,7 +46,8 @@ func (s *Session) newStages() *stages {
 func (q *stages) View(name []string) (*resolve.View, bool) { return q.session.view(name) }
 
 func (q *stages) Open(ctx context.Context, format string, paths []string, schema types.Schema, options map[string]string) (source.Table, error) {
-	return file.Open(ctx, q.session.formatOrDefault(format), paths, schema, options, q.env.Call.Settings)
+	format = q.session.formatOrDefault(format)
+	return file.Open(ctx, format, paths, schema, q.session.Conf.ReadOptions(format, options), q.env.Call.Settings)
 }
 
 func (s *Session) formatOrDefault(format string) string {

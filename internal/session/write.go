@@ -13,9 +13,10 @@ func (s *Session) prepareWrite(ctx context.Context, write *ast.Write) (*Prepared
 	if err != nil {
 		return nil, err
 	}
+	format := s.formatOrDefault(write.Format)
 	spec := file.WriteSpec{
-		Format: s.formatOrDefault(write.Format), Path: write.Path, Mode: write.Mode, Schema: q.schema(),
-		PartitionBy: write.PartitionBy, Options: write.Options, Settings: q.env.Call.Settings,
+		Format: format, Path: write.Path, Mode: write.Mode, Schema: q.schema(),
+		PartitionBy: write.PartitionBy, Options: s.Conf.WriteOptions(format, write.Options), Settings: q.env.Call.Settings,
 	}
 	prepared := action("Write", func(ctx context.Context) error { return q.write(ctx, spec) })
 	prepared.explain = q.describe

@@ -226,3 +226,18 @@ func (s Schema) AsNullable() Schema {
 	}
 	return out
 }
+
+// WithoutLengths returns t with STRING for each CHAR and VARCHAR, as a cast takes it.
+func (t *Type) WithoutLengths() *Type {
+	if t == nil || !t.Contains(func(t *Type) bool { return t.Bound != Unbounded }) {
+		return t
+	}
+	out := *t
+	out.Bound, out.Length, out.Fields = Unbounded, 0, nil
+	out.Key, out.Elem = t.Key.WithoutLengths(), t.Elem.WithoutLengths()
+	for _, f := range t.Fields {
+		f.Type = f.Type.WithoutLengths()
+		out.Fields = append(out.Fields, f)
+	}
+	return &out
+}

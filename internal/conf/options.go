@@ -1,0 +1,51 @@
+package conf
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// optionDefault is a setting that stands in for an option of a read or a write.
+type optionDefault struct {
+	key     string
+	format  string   // "" for any
+	options []string // the option, and any other names for it
+}
+
+var (
+	readDefaults = []optionDefault{
+		{"spark.sql.parquet.mergeSchema", "parquet", []string{"mergeSchema"}},
+		{"spark.sql.parquet.datetimeRebaseModeInRead", "parquet", []string{"datetimeRebaseMode"}},
+		{"spark.sql.parquet.int96RebaseModeInRead", "parquet", []string{"int96RebaseMode"}},
+	}
+	writeDefaults = []optionDefault{
+		{"spark.sql.files.maxRecordsPerFile", "", []string{"maxRecordsPerFile"}},
+		{"spark.sql.parquet.compression.codec", "parquet", []string{"compression", "parquet.compression"}},
+	}
+)
+
+// ReadOptions returns a read's options, with those that it leaves to settings filled in.
+func (s *Store) ReadOptions(format string, options map[string]string) map[string]string {
+	return s.withDefaults(readDefaults, format, options)
+}
+
+// WriteOptions is [Store.ReadOptions] for a write.
+func (s *Store) WriteOptions(format string, options map[string]string) map[string]string {
+	return s.withDefaults(writeDefaults, format, options)
+}
+
+func (s *Store) withDefaults(defaults []optionDefault, format string, options map[string]string) map[string]string {
+	values, filled := s.All(), map[string]string{}
+	maps.Copy(filled, options)
+	for _, d := range defaults {
+		value, applies := values[d.key]
+		for given := range options {
+			applies = applies && !slices.ContainsFunc(d.options, func(name string) bool { return strings.EqualFold(name, given) })
+		}
+		if applies && (d.format == "" || strings.EqualFold(d.format, format)) {
+			filled[d.options[0]] = strings.TrimSpace(value)
+		}
+	}
+	return filled
+}
