@@ -2,7 +2,6 @@ package text
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/coerce"
 	"github.com/firesteel-sql/firesteel/internal/function"
@@ -10,8 +9,6 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
-
-var errMixedConcat = function.Mismatch("DATA_DIFF_TYPES", "The inputs of <functionName> need a common type, but they are <dataType>.")
 
 var concat = function.Scalar{
 	Name:     "concat",
@@ -23,7 +20,7 @@ var concat = function.Scalar{
 		if call.Result.Kind == types.KindArray {
 			return concatArrays(call.Result), nil
 		}
-		return concatTexts(call.Result), nil
+		return byRow(plan.Strict, stateless(concatTexts)).New(call)
 	}},
 }
 
@@ -41,35 +38,22 @@ func concatType(b *function.Binding) (*types.Type, error) {
 			return unified[0].Type(), nil
 		}
 	}
-	names, arrays := make([]string, len(b.Args)), false
 	for i, arg := range b.Args {
-		if arg.Type().Kind == types.KindArray {
-			arrays = true
-		} else if b.Coerce(i, types.String) != nil {
+		if arg.Type().Kind != types.KindArray && b.Coerce(i, types.String) != nil {
 			return nil, b.UnexpectedType(i, `("STRING" or "BINARY" or "ARRAY")`)
 		}
-		names[i] = function.QuoteType(b.Args[i].Type())
 	}
-	if arrays {
-		return nil, b.Mismatch(errMixedConcat, "functionName", "`concat`", "dataType", "("+strings.Join(names, " or ")+")")
+	if len(b.Args) > 0 && !allOfKind(b.Args, types.KindString) {
+		return nil, b.MixedTypes(b.Args)
 	}
 	return types.String, nil
 }
 
-func concatTexts(t *types.Type) function.Kernel {
-	var joined []byte
-	return func(out *vector.Vector, in *vector.Batch) error {
-		out.Reset(t, in.Len)
-		return function.EachRow(out, in, plan.ANSI, func(i int) error {
-			joined = joined[:0]
-			for _, arg := range in.Columns {
-				stored, row := arg.Locate(i)
-				joined = append(joined, stored.Bytes(row)...)
-			}
-			out.SetBytes(i, joined)
-			return nil
-		})
+func concatTexts(dst []byte, r row) ([]byte, error) {
+	for arg := range r.args {
+		dst = append(dst, r.text(arg)...)
 	}
+	return dst, nil
 }
 
 func concatArrays(t *types.Type) function.Kernel {
@@ -88,4 +72,66 @@ func concatArrays(t *types.Type) function.Kernel {
 		}
 		return nil
 	}
+}
+
+var concatWS = function.Scalar{
+	Name:    "concat_ws",
+	Doc:     "Joins the strings, and the elements of arrays of strings, that are not NULL, with a separator between them.",
+	Example: function.Example{SQL: "concat_ws('-', 'a', NULL, array('b', 'c'))", Want: "a-b-c"},
+	Args:    function.Args(types.String, function.Repeated(function.OneOf(types.Array(types.String, true), types.String))),
+	Result:  types.String,
+	Null:    firstIsNullable,
+	Kernel:  byRow(0, stateless(joinTexts)),
+}
+
+func joinTexts(dst []byte, r row) ([]byte, error) {
+	if r.isNull(0) {
+		return dst, function.ErrNull
+	}
+	separator, pending := r.text(0), ""
+	for _, arg := range r.args[1:] {
+		if arg.IsNull(r.i) {
+			continue
+		}
+		texts, from := arg.Locate(r.i)
+		to := from + 1
+		if arg.Type.Kind == types.KindArray {
+			texts, from, to = texts.Children[0], int(texts.Offsets[from]), int(texts.Offsets[to])
+		}
+		for i := from; i < to; i++ {
+			if !texts.IsNull(i) {
+				dst, pending = append(append(dst, pending...), texts.Bytes(i)...), separator
+			}
+		}
+	}
+	return dst, nil
+}
+
+var elt = function.Scalar{
+	Name:    "elt",
+	Doc:     "Returns the nth of the other arguments, counting from 1.",
+	Example: function.Example{SQL: "elt(2, 'a', 'b')", Want: "b"},
+	Args:    function.Args(types.Int, stringOrBinary, function.Repeated(stringOrBinary)),
+	ResultOf: func(b *function.Binding) (*types.Type, error) {
+		if allOfKind(b.Args[1:], types.KindBinary) {
+			return types.Binary, nil
+		}
+		copy(b.Args[1:], coerce.AllTo(b.Settings, b.Args[1:], types.String))
+		return types.String, nil
+	},
+	Null: function.Nullable,
+	Kernel: byRow(plan.Fallible, func(call *plan.Call) appendRow {
+		return func(dst []byte, r row) ([]byte, error) {
+			switch n := int(r.int(0)); {
+			case r.isNull(0):
+			case n >= 1 && n < len(r.args):
+				if !r.isNull(n) {
+					return append(dst, r.text(n)...), nil
+				}
+			case call.Mode == plan.ANSI:
+				return dst, function.InvalidIndex(n, len(r.args)-1)
+			}
+			return dst, function.ErrNull
+		}
+	}),
 }

@@ -67,19 +67,25 @@ func escapeOf(args []plan.Expr) string {
 	return `\`
 }
 
-// rewriteLike checks the escape, and marks a call whose pattern may be invalid.
+// rewriteLike checks the escape character.
 func rewriteLike(b *function.Binding) (plan.Expr, error) {
 	if escape, ok := function.Literal[string](b.Args, 2); len(b.Args) == 3 && (!ok || charCount(escape) != 1) {
 		return nil, errEscapeChar.New("sqlExpr", `"`+b.Labels[2]+`"`)
 	}
-	call := &plan.Call{Name: "like", Args: b.Args, Result: types.Boolean, Null: function.NullIfArgument(b),
+	return patternTest(b, "like", func(pattern string) (*likePattern, error) { return compileLike(pattern, escapeOf(b.Args)) }), nil
+}
+
+// patternTest returns a call that tests a string against a pattern. It cannot
+// fail if the pattern is a valid literal, which frees the optimizer to move it.
+func patternTest[T any](b *function.Binding, name string, compile func(string) (T, error)) plan.Expr {
+	call := &plan.Call{Name: name, Args: b.Args, Result: types.Boolean, Null: function.NullIfArgument(b),
 		Traits: plan.Strict | plan.Fallible, Settings: b.Settings, Span: b.Span}
 	if pattern, ok := function.Literal[string](b.Args, 1); ok {
-		if _, err := compileLike(pattern, escapeOf(b.Args)); err == nil {
+		if _, err := compile(pattern); err == nil {
 			call.Traits = plan.Strict
 		}
 	}
-	return call, nil
+	return call
 }
 
 func newLike(call *plan.Call) (function.Kernel, error) {

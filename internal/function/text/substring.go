@@ -2,6 +2,7 @@ package text
 
 import (
 	"math"
+	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
@@ -15,12 +16,7 @@ var substring = function.Scalar{
 	Example:  function.Example{SQL: "substring('Spark SQL', -3, 2)", Want: "SQ"},
 	Args:     function.Args(stringOrBinary, types.Int, function.Default(types.Int, int32(math.MaxInt32))),
 	ResultOf: plainString,
-	Kernel: function.PerCall(func(call *plan.Call) (function.Implementation, error) {
-		if call.Result.Kind == types.KindBinary {
-			return function.Ternary(sliceBytes), nil
-		}
-		return function.Ternary(sliceChars), nil
-	}),
+	Kernel:   byUnit(function.Ternary(sliceChars), function.Ternary(sliceBytes)),
 }
 
 // span returns the range, from 0, that a position and a length mean in a text of size units.
@@ -50,4 +46,119 @@ func sliceChars(s string, position, length int32) string {
 		return s
 	}
 	return s[:charOffset(s, to-from)]
+}
+
+var left = function.Scalar{
+	Name:    "left",
+	Doc:     "Returns the first n characters or bytes.",
+	Example: function.Example{SQL: "left('Spark', 2)", Want: "Sp"},
+	Args:    function.Args(stringOrBinary, types.Int),
+	Rewrite: func(b *function.Binding) (plan.Expr, error) {
+		return b.Call("substring", b.Args[0], intLiteral(1), b.Args[1])
+	},
+}
+
+var right = function.Scalar{
+	Name:    "right",
+	Doc:     "Returns the last n characters.",
+	Example: function.Example{SQL: "right('Spark', 2)", Want: "rk"},
+	Args:    function.Args(types.String, types.Int),
+	Result:  types.String,
+	Null:    function.Nullable,
+	Kernel: function.Binary(func(s string, n int32) string {
+		return s[charOffset(s, max(0, charCount(s)-int(n))):]
+	}),
+}
+
+var substringIndex = function.Scalar{
+	Name:    "substring_index",
+	Doc:     "Returns what is before the nth delimiter or, if n is negative, after the nth from the end.",
+	Example: function.Example{SQL: "substring_index('a.b.c', '.', 2)", Want: "a.b"},
+	Args:    function.Args(types.String, types.String, types.Int),
+	Result:  types.String,
+	Kernel:  function.Ternary(upToDelimiter),
+}
+
+// upToDelimiter counts delimiters that overlap, as Spark does.
+func upToDelimiter(s, delimiter string, n int32) string {
+	if delimiter == "" || n == 0 {
+		return ""
+	}
+	if n > 0 {
+		at := -1
+		for range n {
+			next := strings.Index(s[at+1:], delimiter)
+			if next < 0 {
+				return s
+			}
+			at += next + 1
+		}
+		return s[:at]
+	}
+	end := len(s) + 1
+	for ; n < 0; n++ {
+		at := strings.LastIndex(s[:end-1], delimiter)
+		if at < 0 {
+			return s
+		}
+		end = at + len(delimiter)
+	}
+	return s[end:]
+}
+
+var splitPart = function.Scalar{
+	Name:    "split_part",
+	Doc:     "Returns the nth part between delimiters, counting from 1, or from the end if n is negative.",
+	Example: function.Example{SQL: "split_part('a.b.c', '.', -1)", Want: "c"},
+	Args:    function.Args(types.String, types.String, types.Int),
+	Result:  types.String,
+	Null:    function.Nullable,
+	Failure: function.Raise,
+	Kernel:  function.TernaryFallible(nthPart),
+}
+
+func nthPart(s, delimiter string, n int32) (string, error) {
+	switch {
+	case n == 0:
+		return "", function.IndexOfZero()
+	case delimiter == "" && (n == 1 || n == -1):
+		return s, nil
+	case delimiter == "":
+		return "", nil
+	case n < 0:
+		n += int32(strings.Count(s, delimiter)) + 2
+	}
+	for part := range strings.SplitSeq(s, delimiter) {
+		if n--; n == 0 {
+			return part, nil
+		}
+	}
+	return "", nil
+}
+
+var overlay = function.Scalar{
+	Name:    "overlay",
+	Doc:     "Replaces length characters or bytes from a position; by default, as many as the replacement has.",
+	Example: function.Example{SQL: "overlay('Spark SQL' PLACING '_' FROM 6)", Want: "Spark_SQL"},
+	Args:    function.Args(stringOrBinary, stringOrBinary, types.Int, function.Default(types.Int, int32(-1))),
+	ResultOf: func(b *function.Binding) (*types.Type, error) {
+		if b.Args[0].Type().Kind != b.Args[1].Type().Kind {
+			return nil, b.MixedTypes(b.Args[:2])
+		}
+		return plainString(b)
+	},
+	Kernel: byRow(plan.Strict, func(call *plan.Call) appendRow {
+		slice, size := sliceChars, charCount
+		if call.Result.Kind == types.KindBinary {
+			slice, size = sliceBytes, func(s string) int { return len(s) }
+		}
+		return func(dst []byte, r row) ([]byte, error) {
+			s, replacement, position, length := r.text(0), r.text(1), r.int(2), r.int(3)
+			if length < 0 {
+				length = int32(size(replacement))
+			}
+			dst = append(append(dst, slice(s, 1, position-1)...), replacement...)
+			return append(dst, slice(s, position+length, math.MaxInt32)...), nil
+		}
+	}),
 }

@@ -10,13 +10,105 @@ import (
 	"unsafe"
 
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
 // Register adds the family to r.
 func Register(r *function.Registry) {
-	r.AddScalars(like, ilike, substring, concat)
+	all := []function.Scalar{
+		like, ilike, substring, left, right, substringIndex, splitPart, overlay, concat, concatWS, elt,
+		upper, lower, initcap, length, octetLength, bitLength, levenshtein, soundex,
+		trim, ltrim, rtrim, btrim, lpad, rpad, repeat, space, reverse, replace, translate,
+		instr, locate, findInSet, startsWith, endsWith, contains,
+		ascii, chr, toHex, unhex, toBase64, unbase64, encode, decode, decodeText, formatString, formatNumber,
+		rlike, regexpExtract, regexpExtractAll, regexpReplace, regexpCount, regexpInstr, regexpSubstr, split,
+	}
+	for i := range all {
+		all[i].Rewrite = refusingCollations(all[i].Rewrite)
+	}
+	r.AddScalars(all...)
 }
+
+// refusingCollations keeps collated strings from kernels that compare bytes.
+func refusingCollations(rewrite func(*function.Binding) (plan.Expr, error)) func(*function.Binding) (plan.Expr, error) {
+	return func(b *function.Binding) (plan.Expr, error) {
+		for _, arg := range b.Args {
+			if collation := arg.Type().Collation; collation != "" {
+				return nil, sqlerr.NotImplemented("%s under the collation %s", b.Name, collation)
+			}
+		}
+		if rewrite == nil {
+			return nil, nil
+		}
+		return rewrite(b)
+	}
+}
+
+// row is one row of a kernel's arguments, for a function that no adapter fits.
+type row struct {
+	args []*vector.Vector
+	i    int
+}
+
+func (r row) isNull(arg int) bool { return r.args[arg].IsNull(r.i) }
+
+func (r row) text(arg int) string {
+	stored, i := r.args[arg].Locate(r.i)
+	return stored.String(i)
+}
+
+func (r row) int(arg int) int32 { return valueAt[int32](r.args[arg], r.i) }
+
+func valueAt[T any](v *vector.Vector, i int) T {
+	v, i = v.Locate(i)
+	return vector.Values[T](v)[i]
+}
+
+// appendRow appends a row's result to dst. [function.ErrNull] makes it null.
+type appendRow func(dst []byte, r row) ([]byte, error)
+
+// byRow implements a function that makes text. Unless it is strict, it sees nulls.
+func byRow(traits plan.Traits, build func(call *plan.Call) appendRow) function.Implementation {
+	return function.Implementation{Traits: traits, New: func(call *plan.Call) (function.Kernel, error) {
+		var text []byte
+		compute := build(call)
+		return func(out *vector.Vector, in *vector.Batch) error {
+			out.Reset(call.Result, in.Len)
+			nulls := in
+			if !traits.Has(plan.Strict) {
+				nulls = new(vector.Batch)
+			}
+			return function.EachRow(out, nulls, plan.ANSI, func(i int) (err error) {
+				if text, err = compute(text[:0], row{in.Columns, i}); err == nil {
+					out.SetBytes(i, text)
+				}
+				return err
+			})
+		}, nil
+	}}
+}
+
+// stateless is the build of [byRow] for a function that keeps nothing.
+func stateless(f appendRow) func(*plan.Call) appendRow {
+	return func(*plan.Call) appendRow { return f }
+}
+
+// byUnit chooses a kernel by whether the first argument is a string or binary.
+func byUnit(chars, bytes function.Implementation) function.Implementation {
+	return function.PerCall(func(call *plan.Call) (function.Implementation, error) {
+		if call.Args[0].Type().Kind == types.KindBinary {
+			return bytes, nil
+		}
+		return chars, nil
+	})
+}
+
+func firstIsNullable(b *function.Binding) bool { return b.Args[0].Nullable() }
+
+func intLiteral(n int32) plan.Expr { return &plan.Literal{Value: n, Result: types.Int} }
 
 var stringOrBinary = function.OneOf(types.String, types.Binary)
 
@@ -76,11 +168,10 @@ func firstChar(s string) (char, rest string) {
 	return s[:size], s[size:]
 }
 
-// plainString is the ResultOf a function that returns its first argument's type,
-// without the bound on its length.
+// plainString is the ResultOf a function that returns a string or binary, as its first argument is.
 func plainString(b *function.Binding) (*types.Type, error) {
-	if t := b.Args[0].Type(); t.Bound == types.Unbounded {
-		return t, nil
+	if b.Args[0].Type().Kind == types.KindBinary {
+		return types.Binary, nil
 	}
-	return types.String.WithCollation(b.Args[0].Type().Collation), nil
+	return types.String, nil
 }

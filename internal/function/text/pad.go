@@ -1,0 +1,143 @@
+package text
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/types"
+)
+
+var (
+	trim  = trimmer("trim", "BOTH", "both ends", "a", strings.Trim)
+	ltrim = trimmer("ltrim", "LEADING", "the start", "ax", strings.TrimLeft)
+	rtrim = trimmer("rtrim", "TRAILING", "the end", "xa", strings.TrimRight)
+)
+
+func trimmer(name, keyword, where, want string, cut func(s, chars string) string) function.Scalar {
+	return function.Scalar{
+		Name:    name,
+		Doc:     "Removes spaces, or the characters given first, from " + where + " of a string.",
+		Example: function.Example{SQL: name + "('x', 'xax')", Want: want},
+		Args:    function.Args(types.String, function.Optional(types.String)),
+		// The string goes first, so that the result can be a view of it.
+		ResultOf: func(b *function.Binding) (*types.Type, error) {
+			slices.Reverse(b.Args)
+			return types.String, nil
+		},
+		Kernel: function.PerCall(func(call *plan.Call) (function.Implementation, error) {
+			if len(call.Args) == 2 {
+				return function.Binary(cut), nil
+			}
+			return function.Unary(func(s string) string { return cut(s, " ") }), nil
+		}),
+		Label: func(b *function.Binding) string {
+			if len(b.Labels) == 2 {
+				return "TRIM(" + keyword + " " + b.Labels[0] + " FROM " + b.Labels[1] + ")"
+			}
+			return b.Format(name)
+		},
+	}
+}
+
+var btrim = function.Scalar{
+	Name:    "btrim",
+	Doc:     "Removes spaces, or the characters given second, from both ends of a string.",
+	Example: function.Example{SQL: "btrim('xax', 'x')", Want: "a"},
+	Args:    trim.Args,
+	Rewrite: func(b *function.Binding) (plan.Expr, error) {
+		args := slices.Clone(b.Args)
+		slices.Reverse(args)
+		return b.Call("trim", args...)
+	},
+}
+
+// maxText is the most bytes in a value.
+const maxText = math.MaxInt32 - 15
+
+var errTooLong = sqlerr.Define("EXCEED_LIMIT_LENGTH", "54006", sqlerr.Runtime, "A string may have at most <limit> bytes.")
+
+// appendCopies appends n copies of s.
+func appendCopies(dst []byte, s string, n int) ([]byte, error) {
+	if n <= 0 || s == "" {
+		return dst, nil
+	}
+	start, size := len(dst), n*len(s)
+	if start+size > maxText {
+		return dst, errTooLong.New("limit", strconv.Itoa(maxText))
+	}
+	dst = append(slices.Grow(dst, size), s...)
+	for done := len(s); done < size; done = len(dst) - start {
+		dst = append(dst, dst[start:][:min(done, size-done)]...)
+	}
+	return dst, nil
+}
+
+var (
+	lpad = padder("lpad", "start", "xyxab")
+	rpad = padder("rpad", "end", "abxyx")
+)
+
+func padder(name, where, want string) function.Scalar {
+	return function.Scalar{
+		Name:    name,
+		Doc:     "Cuts a string or binary value to a length, or pads it at the " + where + "; by default with spaces or zero bytes.",
+		Example: function.Example{SQL: name + "('ab', 5, 'xy')", Want: want},
+		Args:    function.Args(stringOrBinary, types.Int, function.Optional(stringOrBinary)),
+		ResultOf: func(b *function.Binding) (*types.Type, error) {
+			t, _ := plainString(b)
+			switch {
+			case len(b.Args) == 3 && b.Args[2].Type().Kind != t.Kind:
+				return types.String, errors.Join(b.Coerce(0, types.String), b.Coerce(2, types.String))
+			case len(b.Args) == 2 && t.Kind == types.KindBinary:
+				b.Args, b.Labels = append(b.Args, &plan.Literal{Value: "\x00", Result: t}), append(b.Labels, "X'00'")
+			case len(b.Args) == 2:
+				b.Args, b.Labels = append(b.Args, &plan.Literal{Value: " ", Result: t}), append(b.Labels, " ")
+			}
+			return t, nil
+		},
+		Failure: function.Raise,
+		Kernel: byUnit(padding(name == "lpad", charCount, charOffset),
+			padding(name == "lpad", func(s string) int { return len(s) }, func(s string, n int) int { return min(n, len(s)) })),
+	}
+}
+
+func padding(before bool, size func(string) int, offset func(string, int) int) function.Implementation {
+	return function.TernaryAppendFallible(func(dst []byte, s string, length int32, pad string) ([]byte, error) {
+		missing := int(length) - size(s)
+		if missing <= 0 || pad == "" {
+			return append(dst, s[:offset(s, max(0, int(length)))]...), nil
+		}
+		if !before {
+			dst, s = append(dst, s...), ""
+		}
+		unit := size(pad)
+		dst, err := appendCopies(dst, pad, missing/unit)
+		return append(append(dst, pad[:offset(pad, missing%unit)]...), s...), err
+	})
+}
+
+var repeat = function.Scalar{
+	Name:    "repeat",
+	Doc:     "Returns n copies of a string.",
+	Example: function.Example{SQL: "repeat('ab', 2)", Want: "abab"},
+	Args:    function.Args(types.String, types.Int),
+	Result:  types.String,
+	Failure: function.Raise,
+	Kernel:  function.BinaryAppendFallible(func(dst []byte, s string, n int32) ([]byte, error) { return appendCopies(dst, s, int(n)) }),
+}
+
+var space = function.Scalar{
+	Name:    "space",
+	Doc:     "Returns n spaces.",
+	Example: function.Example{SQL: "concat('a', space(2), 'b')", Want: "a  b"},
+	Args:    function.Args(types.Int),
+	Result:  types.String,
+	Failure: function.Raise,
+	Kernel:  function.UnaryAppendFallible(func(dst []byte, n int32) ([]byte, error) { return appendCopies(dst, " ", int(n)) }),
+}

@@ -1,0 +1,97 @@
+package text
+
+import (
+	"strings"
+
+	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+var instr = function.Scalar{
+	Name:    "instr",
+	Doc:     "Returns the position of the second string in the first, from 1, or 0.",
+	Example: function.Example{SQL: "instr('Spark', 'ar')", Want: "3"},
+	Args:    function.Args(types.String, types.String),
+	Result:  types.Int,
+	Kernel:  function.Binary(func(s, part string) int32 { return position(part, s, 1) }),
+}
+
+var locate = function.Scalar{
+	Name:    "locate",
+	Aliases: []string{"position"},
+	Doc:     "Returns the position of the first string in the second, at or after a start, from 1; or 0.",
+	Example: function.Example{SQL: "locate('a', 'banana', 3)", Want: "4"},
+	Args:    function.Args(types.String, types.String, function.Default(types.Int, int32(1))),
+	Result:  types.Int,
+	Null:    func(b *function.Binding) bool { return plan.AnyNullable(b.Args[:2]...) },
+	Kernel: function.Implementation{New: func(*plan.Call) (function.Kernel, error) {
+		return func(out *vector.Vector, in *vector.Batch) error {
+			out.Reset(types.Int, in.Len)
+			positions := vector.Values[int32](out)
+			for i := range positions {
+				switch r := (row{in.Columns, i}); {
+				case r.isNull(2):
+					positions[i] = 0
+				case r.isNull(0) || r.isNull(1):
+					out.SetNull(i)
+				default:
+					positions[i] = position(r.text(0), r.text(1), r.int(2))
+				}
+			}
+			return nil
+		}, nil
+	}},
+}
+
+func position(part, s string, start int32) int32 {
+	if start < 1 {
+		return 0
+	}
+	if part == "" {
+		return 1
+	}
+	s = s[charOffset(s, int(start)-1):]
+	if at := strings.Index(s, part); at >= 0 {
+		return start + int32(charCount(s[:at]))
+	}
+	return 0
+}
+
+var findInSet = function.Scalar{
+	Name:    "find_in_set",
+	Doc:     "Returns the place of a string in a comma-separated list, from 1, or 0.",
+	Example: function.Example{SQL: "find_in_set('b', 'a,b,c')", Want: "2"},
+	Args:    function.Args(types.String, types.String),
+	Result:  types.Int,
+	Kernel: function.Binary(func(wanted, list string) (place int32) {
+		for item := range strings.SplitSeq(list, ",") {
+			if place++; item == wanted {
+				return place
+			}
+		}
+		return 0
+	}),
+}
+
+var (
+	startsWith = textTest("startswith", "starts with", "Sp", strings.HasPrefix)
+	endsWith   = textTest("endswith", "ends with", "rk", strings.HasSuffix)
+	contains   = textTest("contains", "contains", "par", strings.Contains)
+)
+
+func textTest(name, meaning, part string, test func(s, part string) bool) function.Scalar {
+	return function.Scalar{
+		Name:    name,
+		Doc:     "Returns whether the first string or binary value " + meaning + " the second.",
+		Example: function.Example{SQL: name + "('Spark', '" + part + "')", Want: "true"},
+		Overloads: []function.Overload{
+			{Args: function.Args(types.String, types.String), Result: types.Boolean, Kernel: function.Binary(test)},
+			{Args: function.Args(types.Binary, types.Binary), Result: types.Boolean, Kernel: function.Binary(test)},
+		},
+		Null: func(b *function.Binding) bool {
+			return function.NullIfArgument(b) || allOfKind(b.Args, types.KindBinary)
+		},
+	}
+}

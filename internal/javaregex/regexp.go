@@ -1,0 +1,178 @@
+// Package javaregex matches regular expressions as Java 17 does.
+//
+// A pattern is translated for a backtracking engine, with every character class,
+// anchor and flag spelled out, so that none of the engine's own meanings apply.
+// What has no translation is refused with NOT_IMPLEMENTED.
+package javaregex
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dlclark/regexp2/v2"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+)
+
+// ErrSyntax is the error of a pattern that Java refuses.
+var ErrSyntax = errors.New("invalid regular expression")
+
+// ErrReplacement is the error of a replacement that Java refuses.
+var ErrReplacement = errors.New("invalid replacement")
+
+// searchLimit ends a search that backtracks without end, which nothing could cancel.
+const searchLimit = 10 * time.Second
+
+var errGaveUp = sqlerr.Define("REGEXP_LIMIT_EXCEEDED", "54000", sqlerr.Runtime,
+	"The regular expression <pattern> backtracks too much on one value. Nested repetition is the usual cause.")
+
+// Matcher finds a pattern's successive matches in a text, on one goroutine.
+type Matcher struct {
+	pattern string
+	engine  *regexp2.Regexp // nil if the pattern is just literal
+	literal string
+	groups  int
+	names   map[string]int
+
+	text       string
+	runes      []rune
+	offsets    []int // of each rune, and of the end
+	next       int   // where the next search starts: a rune, or for a literal a byte
+	match      *regexp2.Match
+	start, end int
+	err        error
+}
+
+// Compile translates a pattern.
+func Compile(pattern string) (*Matcher, error) {
+	t := translator{in: unquote(pattern), names: map[string]int{}, plain: true}
+	translated := t.alternatives()
+	if len(t.in) > 0 {
+		t.fail(ErrSyntax)
+	}
+	if t.err != nil {
+		return nil, t.err
+	}
+	m := &Matcher{pattern: pattern, groups: t.groups, names: t.names}
+	if t.plain && len(t.literal) > 0 {
+		m.literal = string(t.literal)
+		return m, nil
+	}
+	engine, err := regexp2.Compile(translated)
+	if err != nil {
+		return nil, sqlerr.NotImplemented("the regular expression %q", pattern).Because(err)
+	}
+	m.engine, engine.MatchTimeout = engine, searchLimit
+	return m, nil
+}
+
+// Groups returns the number of capturing groups.
+func (m *Matcher) Groups() int { return m.groups }
+
+// Err returns the error that ended a search of the current text early.
+func (m *Matcher) Err() error { return m.err }
+
+// Reset starts on a text, which it borrows.
+func (m *Matcher) Reset(text string) {
+	m.text, m.next, m.err = text, 0, nil
+	if m.engine == nil {
+		return
+	}
+	runes, offsets := m.runes[:0], m.offsets[:0]
+	for at, r := range text {
+		runes, offsets = append(runes, r), append(offsets, at)
+	}
+	m.runes, m.offsets = runes, append(offsets, len(text))
+}
+
+// Matches reports whether text has a match.
+func (m *Matcher) Matches(text string) (bool, error) {
+	if m.engine == nil {
+		return strings.Contains(text, m.literal), nil
+	}
+	found, err := m.engine.MatchString(text)
+	return found, m.gaveUp(err)
+}
+
+func (m *Matcher) gaveUp(err error) error {
+	if err == nil {
+		return nil
+	}
+	return errGaveUp.New("pattern", strconv.Quote(m.pattern))
+}
+
+// Find moves to the next match.
+func (m *Matcher) Find() bool {
+	if m.engine == nil {
+		at := strings.Index(m.text[m.next:], m.literal)
+		if at >= 0 {
+			m.start, m.end = m.next+at, m.next+at+len(m.literal)
+			m.next = m.end
+		}
+		return at >= 0
+	}
+	if m.next > len(m.runes) {
+		return false
+	}
+	match, err := m.engine.FindRunesMatchStartingAt(m.runes, m.next)
+	if m.match, m.err = match, m.gaveUp(err); match == nil {
+		return false
+	}
+	m.start, m.end = m.offsets[match.RuneIndex], m.offsets[match.RuneIndex+match.RuneLength]
+	m.next = match.RuneIndex + max(match.RuneLength, 1)
+	return true
+}
+
+// Span returns the bytes of the text that the current match covers.
+func (m *Matcher) Span() (start, end int) { return m.start, m.end }
+
+// Group returns what a group of the current match took, which is empty if it took no part.
+func (m *Matcher) Group(number int) string {
+	if number == 0 {
+		return m.text[m.start:m.end]
+	}
+	g := m.match.GroupByNumber(number)
+	return m.text[m.offsets[g.RuneIndex]:m.offsets[g.RuneIndex+g.RuneLength]]
+}
+
+// Expand appends a replacement for the current match, in which $1 and ${name}
+// stand for groups, and a backslash quotes a character.
+func (m *Matcher) Expand(dst []byte, replacement string) ([]byte, error) {
+	for {
+		at := strings.IndexAny(replacement, `\$`)
+		if at < 0 {
+			return append(dst, replacement...), nil
+		}
+		rest := replacement[at+1:]
+		if dst = append(dst, replacement[:at]...); rest == "" {
+			return dst, ErrReplacement
+		}
+		if replacement[at] == '\\' {
+			dst, replacement = append(dst, rest[0]), rest[1:]
+			continue
+		}
+		var group int
+		if group, replacement = m.reference(rest); group < 0 || group > m.groups {
+			return dst, ErrReplacement
+		}
+		dst = append(dst, m.Group(group)...)
+	}
+}
+
+// reference reads what follows a $, taking as many digits as still name a group.
+func (m *Matcher) reference(s string) (group int, rest string) {
+	if s[0] == '{' {
+		name, rest, closed := strings.Cut(s[1:], "}")
+		if group, ok := m.names[name]; ok && closed {
+			return group, rest
+		}
+	}
+	if !isDigit(rune(s[0])) {
+		return -1, ""
+	}
+	for group, s = int(s[0]-'0'), s[1:]; s != "" && isDigit(rune(s[0])) && 10*group+int(s[0]-'0') <= m.groups; s = s[1:] {
+		group = 10*group + int(s[0]-'0')
+	}
+	return group, s
+}
