@@ -206,8 +206,9 @@ func (e *estimate) of(expr plan.Expr) spread {
 		return spread{domain: e.rows}
 	case *plan.Cast:
 		s := e.of(expr.Input)
-		s.bounded = s.bounded && expr.To.IsIntegral() && expr.Input.Type().IsIntegral()
-		s.savable = 0
+		if !expr.To.IsIntegral() || !expr.Input.Type().IsIntegral() {
+			s.bounded, s.savable = false, 0
+		}
 		return s
 	}
 	if expr.Type().Kind == types.KindBoolean {

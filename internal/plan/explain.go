@@ -168,7 +168,10 @@ func (p *printer) columns(columns []*Column) string { return "[" + list(columns,
 func (p *printer) items(items []Item) string {
 	return "[" + list(items, func(item Item) string {
 		if column, ok := item.Expr.(*Column); ok && column.ID == item.Column.ID {
-			return p.column(item.Column)
+			if label := p.column(column); strings.Split(label, "#")[0] != item.Column.Name && label != item.Column.Name {
+				return label + " AS " + item.Column.Name
+			}
+			return p.column(column)
 		}
 		name, value := p.column(item.Column), p.expr(item.Expr)
 		if name == value {
