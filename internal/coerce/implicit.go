@@ -4,8 +4,10 @@ package coerce
 
 import (
 	"slices"
+	"time"
 
 	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
@@ -112,6 +114,11 @@ func To(settings *conf.Settings, e plan.Expr, t *types.Type) plan.Expr {
 	}
 	if literal, ok := e.(*plan.Literal); ok && literal.Value == nil {
 		return plan.Null(t)
+	}
+	if literal, ok := e.(*plan.Literal); ok && from.Kind == types.KindString && isDatetime(t) {
+		if value, ok := datetime.Special(literal.Value.(string), t, datetime.ZoneOf(settings.TimeZone), time.Now()); ok {
+			return &plan.Cast{Input: &plan.Literal{Value: value, Result: t}, To: t, Null: true, Settings: settings}
+		}
 	}
 	return &plan.Cast{
 		Input: e, To: t, Mode: Mode(settings), Settings: settings,

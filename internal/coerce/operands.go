@@ -61,7 +61,8 @@ func SameStructure(a, b *types.Type) bool {
 }
 
 // DecimalOperands brings a number that meets a decimal to a decimal type of its
-// own, or both to DOUBLE. An integer literal gets just the digits that it has.
+// own, or if it is floating, the decimal to DOUBLE.
+// An integer literal gets just the digits that it has.
 func DecimalOperands(settings *conf.Settings, left, right plan.Expr) (l, r plan.Expr) {
 	a, b := left.Type(), right.Type()
 	switch {
@@ -69,7 +70,7 @@ func DecimalOperands(settings *conf.Settings, left, right plan.Expr) (l, r plan.
 		r, l = DecimalOperands(settings, right, left)
 		return l, r
 	case a.Kind == types.KindDecimal && b.IsFloating():
-		return To(settings, left, types.Double), To(settings, right, types.Double)
+		return To(settings, left, types.Double), right
 	case a.Kind != types.KindDecimal || !b.IsIntegral():
 		return left, right
 	}
@@ -92,13 +93,13 @@ func IntegerLiteral(e plan.Expr) (int64, bool) {
 }
 
 // Operands coerces the operands of an arithmetic or bitwise operator. They end
-// with one type, or as two decimals; otherwise ok is false.
-func Operands(settings *conf.Settings, left, right plan.Expr) (l, r plan.Expr, ok bool) {
+// as two decimals, or with one type if the operator accepts it; otherwise ok is false.
+func Operands(settings *conf.Settings, left, right plan.Expr, accepts func(*types.Type) bool) (l, r plan.Expr, ok bool) {
 	a, b := left.Type(), right.Type()
 	switch isString := a.Kind == types.KindString; {
 	case settings.ANSI && isString != (b.Kind == types.KindString):
 		if t := (widener{settings, acrossStrings}).pair(a, b); t != nil {
-			return To(settings, left, t), To(settings, right, t), true
+			left, right = To(settings, left, t), To(settings, right, t)
 		}
 	case !settings.ANSI:
 		if isString && b.Kind != types.KindCalendarInterval {
@@ -111,9 +112,9 @@ func Operands(settings *conf.Settings, left, right plan.Expr) (l, r plan.Expr, o
 	left, right = DecimalOperands(settings, left, right)
 	a, b = left.Type(), right.Type()
 	if a.Kind == types.KindDecimal && b.Kind == types.KindDecimal {
-		return left, right, true
+		return left, right, accepts(a)
 	}
-	if t := tightest(settings, a, b); t != nil {
+	if t := tightest(settings, a, b); t != nil && accepts(t) {
 		return To(settings, left, t), To(settings, right, t), true
 	}
 	return left, right, false

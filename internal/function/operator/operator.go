@@ -50,24 +50,16 @@ type domain struct {
 
 // operands coerces b's two arguments to the domain.
 func (d domain) operands(b *function.Binding) error {
-	left, right, ok := coerce.Operands(b.Settings, b.Args[0], b.Args[1])
-	switch t := left.Type(); {
-	case ok && t.Kind == types.KindNull:
-		left, right = coerce.To(b.Settings, left, d.ofNull), coerce.To(b.Settings, right, d.ofNull)
-	case ok && d.accepts(t):
-	case types.EqualIgnoringNulls(b.Args[0].Type(), b.Args[1].Type()), ok && isPromoted(b.Args):
-		return b.Mismatch(errOperandType, "inputType", d.name, "actualDataType", function.QuoteType(t))
-	default:
-		return differentOperands(b, b.Args[0], b.Args[1])
+	if b.Args[0].Type().Kind == types.KindNull && b.Args[1].Type().Kind == types.KindNull {
+		copy(b.Args, coerce.AllTo(b.Settings, b.Args, d.ofNull))
 	}
-	b.Args[0], b.Args[1] = left, right
-	return nil
-}
-
-// isPromoted reports whether Spark brings the operands to one type before it
-// asks whether the operator takes that type.
-func isPromoted(args []plan.Expr) bool {
-	return slices.ContainsFunc(args, func(e plan.Expr) bool {
-		return e.Type().Kind == types.KindString || e.Type().Kind == types.KindDecimal
-	})
+	left, right, ok := coerce.Operands(b.Settings, b.Args[0], b.Args[1], d.accepts)
+	switch l, r := left.Type(), right.Type(); {
+	case ok:
+		b.Args[0], b.Args[1] = left, right
+		return nil
+	case types.EqualIgnoringNulls(l, r), l.Kind == types.KindDecimal && r.Kind == types.KindDecimal:
+		return b.Mismatch(errOperandType, "inputType", d.name, "actualDataType", function.QuoteType(l))
+	}
+	return differentOperands(b, left, right)
 }
