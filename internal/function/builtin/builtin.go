@@ -6,6 +6,9 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/function/aggregate"
+	"github.com/firesteel-sql/firesteel/internal/function/collection"
+	"github.com/firesteel-sql/firesteel/internal/function/misc"
+	"github.com/firesteel-sql/firesteel/internal/function/numeric"
 	"github.com/firesteel-sql/firesteel/internal/function/operator"
 	"github.com/firesteel-sql/firesteel/internal/function/temporal"
 	"github.com/firesteel-sql/firesteel/internal/function/text"
@@ -20,5 +23,8 @@ var registry = sync.OnceValue(func() *function.Registry {
 	operator.Register(r)
 	temporal.Register(r)
 	text.Register(r)
+	numeric.Register(r)
+	misc.Register(r)
+	collection.Register(r)
 	return r
 })

@@ -1,0 +1,257 @@
+package collection
+
+import (
+	"strconv"
+
+	"github.com/firesteel-sql/firesteel/internal/coerce"
+	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/key"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+var (
+	errElementIndex = sqlerr.Define("INVALID_ARRAY_INDEX_IN_ELEMENT_AT", "22003", sqlerr.ArrayIndexOutOfBounds,
+		"The index <indexValue> is out of bounds. The array has <arraySize> elements. Use `try_element_at` to get NULL instead.")
+
+	errNullType  = function.Mismatch("NULL_TYPE", "Null typed values cannot be used as arguments of <functionName>.")
+	errArrayType = function.Mismatch("ARRAY_FUNCTION_DIFF_TYPES",
+		"<functionName> takes an <dataType> and a value of its elements' type, but they are [<leftType>, <rightType>].")
+	errMapType = function.Mismatch("MAP_FUNCTION_DIFF_TYPES",
+		"<functionName> takes a <dataType> and a value of its keys' type, but they are [<leftType>, <rightType>].")
+)
+
+var subscript = function.Scalar{
+	Name:    "[]",
+	Doc:     "Returns an array's element at an index from 0, or a map's value for a key.",
+	Example: function.Example{SQL: "array(1, 2)[1]", Want: "2"},
+	Args:    function.Args(arrayOrMap, function.Any),
+	ResultOf: func(b *function.Binding) (*types.Type, error) {
+		if t := b.Args[0].Type(); t.Kind == types.KindMap {
+			return t.Elem, b.Coerce(1, t.Key)
+		}
+		return indexedType(b)
+	},
+	Rewrite: func(b *function.Binding) (plan.Expr, error) {
+		if b.Args[0].Type().Kind == types.KindMap {
+			b.Mode = plan.Try // a missing key is no error
+		}
+		return nil, nil
+	},
+	Null:   func(b *function.Binding) bool { return elementIsNullable(b, false) },
+	Kernel: function.PerCallFallible(func(call *plan.Call) (function.Implementation, error) { return lookup(call, fromZero), nil }),
+	Label:  func(b *function.Binding) string { return b.Labels[0] + "[" + b.Labels[1] + "]" },
+}
+
+var get = function.Scalar{
+	Name:     "get",
+	Doc:      "Returns an array's element at an index from 0, or NULL if there is none.",
+	Example:  function.Example{SQL: "get(array(1, 2), 2)", Want: "NULL"},
+	Args:     function.Args(function.Any, types.Int),
+	ResultOf: indexedType,
+	Failure:  function.Try,
+	Null:     subscript.Null,
+	Kernel:   subscript.Kernel,
+}
+
+func indexedType(b *function.Binding) (*types.Type, error) {
+	if b.Args[0].Type().Kind != types.KindArray {
+		return nil, b.UnexpectedType(0, `"ARRAY"`)
+	}
+	if !b.Args[1].Type().IsIntegral() && b.Args[1].Type().Kind != types.KindNull {
+		return nil, b.UnexpectedType(1, `"INTEGRAL"`)
+	}
+	b.Args[1] = coerce.To(b.Settings, b.Args[1], types.Long)
+	return b.Args[0].Type().Elem, nil
+}
+
+var (
+	elementAt    = elementFunction("element_at", "", function.AsSettings)
+	tryElementAt = elementFunction("try_element_at", " An index out of bounds gives NULL.", function.Try)
+)
+
+func elementFunction(name, more string, failure function.Failure) function.Scalar {
+	return function.Scalar{
+		Name:    name,
+		Doc:     "Returns an array's element at an index from 1, or from the end if it is negative; or a map's value for a key." + more,
+		Example: function.Example{SQL: name + "(array(1, 2), -1)", Want: "2"},
+		Args:    function.Args(function.Any, function.Any),
+		ResultOf: func(b *function.Binding) (*types.Type, error) {
+			switch t, index := b.Args[0].Type(), b.Args[1].Type(); {
+			case t.Kind == types.KindMap:
+				err := matchElements(b)
+				return b.Args[0].Type().Elem, err
+			case t.Kind != types.KindArray:
+				return nil, b.UnexpectedType(0, `("ARRAY" or "MAP")`)
+			case index.Kind != types.KindNull && (!index.IsIntegral() || index.Kind == types.KindLong):
+				return nil, b.UnexpectedType(1, `"INT"`)
+			}
+			return indexedType(b)
+		},
+		Failure: failure,
+		Traits:  plan.Fallible,
+		Null:    func(b *function.Binding) bool { return elementIsNullable(b, true) },
+		Kernel:  function.PerCall(func(call *plan.Call) (function.Implementation, error) { return lookup(call, fromOne), nil }),
+	}
+}
+
+// elementIsNullable looks into an array that is written out, as Spark does.
+func elementIsNullable(b *function.Binding, fromOne bool) bool {
+	t := b.Args[0].Type()
+	value, _, _ := b.Constant(1) // an error comes again when the call runs
+	index, constant := value.(int64)
+	written, ok := b.Args[0].(*plan.Call)
+	if t.Kind != types.KindArray || !constant || !ok || written.Name != "array" {
+		return true
+	}
+	if fromOne && index < 0 {
+		index += int64(len(written.Args))
+	} else if fromOne {
+		index--
+	}
+	return index < 0 || index >= int64(len(written.Args)) || written.Args[index].Nullable()
+}
+
+// placer turns an index into a place in an array, from 0; or -1 for null.
+type placer func(index, size int, mode plan.FailureMode) (int, error)
+
+func fromZero(index, size int, mode plan.FailureMode) (int, error) {
+	switch {
+	case index >= 0 && index < size:
+		return index, nil
+	case mode == plan.ANSI:
+		return 0, function.InvalidIndex(index, size)
+	}
+	return -1, nil
+}
+
+func fromOne(index, size int, mode plan.FailureMode) (int, error) {
+	switch {
+	case index == 0:
+		return 0, function.IndexOfZero()
+	case index > 0 && index <= size:
+		return index - 1, nil
+	case index < 0 && -index <= size:
+		return size + index, nil
+	case mode == plan.ANSI:
+		return 0, errElementIndex.New("indexValue", strconv.Itoa(index), "arraySize", strconv.Itoa(size))
+	}
+	return -1, nil
+}
+
+// finder returns the first element or key of row i that equals the second argument, or -1.
+func finder(call *plan.Call) func(in *vector.Batch, i int) int {
+	compare := key.Comparer(call.Args[1].Type())
+	return func(in *vector.Batch, i int) int {
+		for element, end := bounds(in.Columns[0], i); element < end; element++ {
+			if compare(in.Columns[0].Children[0], element, in.Columns[1], i) == 0 {
+				return element
+			}
+		}
+		return -1
+	}
+}
+
+func lookup(call *plan.Call, place placer) function.Implementation {
+	find, isMap := finder(call), call.Args[0].Type().Kind == types.KindMap
+	var indexes function.Reader[int64]
+	var elements []uint32
+	found := vector.Part{Values: new(vector.Vector)}
+	return strict(func(*plan.Call) function.Kernel {
+		return func(out *vector.Vector, in *vector.Batch) error {
+			lists, index := in.Columns[0], indexes.Read(in.Columns[1])
+			elements, found.Rows = elements[:0], found.Rows[:0]
+			for i := range in.Len {
+				element := -1
+				if from, to := bounds(lists, i); lists.IsNull(i) || in.Columns[1].IsNull(i) {
+					continue
+				} else if isMap {
+					element = find(in, i)
+				} else if at, err := place(int(int32(index.At(i))), to-from, call.Mode); err != nil {
+					return err
+				} else if at >= 0 {
+					element = from + at
+				}
+				if element >= 0 {
+					elements, found.Rows = append(elements, uint32(element)), append(found.Rows, uint32(i))
+				}
+			}
+			values := lists.Children[len(lists.Children)-1]
+			if len(elements) == in.Len {
+				out.Gather(values, elements)
+				return nil
+			}
+			found.Values.Gather(values, elements)
+			out.Merge(call.Result, in.Len, []vector.Part{found})
+			return nil
+		}
+	})
+}
+
+// matchElements brings an array's elements, or a map's keys, and the second argument to one type.
+func matchElements(b *function.Binding) error {
+	t, wanted := b.Args[0].Type(), b.Args[1].Type()
+	common, ok := coerce.WiderWithoutStrings(b.Settings, t.Parts()[0].Type, wanted)
+	if !ok {
+		condition, kind := errArrayType, `"ARRAY"`
+		if t.Kind == types.KindMap {
+			condition, kind = errMapType, `"MAP"`
+		}
+		return b.Mismatch(condition, "functionName", types.Quote(b.Name), "dataType", kind,
+			"leftType", function.QuoteType(t), "rightType", function.QuoteType(wanted))
+	}
+	widened := types.Array(common, t.ContainsNull)
+	if t.Kind == types.KindMap {
+		widened = types.Map(common, t.Elem, t.ContainsNull)
+	}
+	b.Args[0], b.Args[1] = coerce.To(b.Settings, b.Args[0], widened), coerce.To(b.Settings, b.Args[1], common)
+	return b.CheckOrderable(common)
+}
+
+var (
+	arrayContains = membership("array_contains", "Returns whether an array has a value; NULL if it has not, but has a NULL.",
+		"array(1, 2)", types.KindArray, `"ARRAY"`)
+	mapContainsKey = membership("map_contains_key", "Returns whether a map has a key.", "map(1, 2)", types.KindMap, `"MAP"`)
+)
+
+func membership(name, doc, example string, kind types.Kind, required string) function.Scalar {
+	return function.Scalar{
+		Name:    name,
+		Doc:     doc,
+		Example: function.Example{SQL: name + "(" + example + ", 1)", Want: "true"},
+		Args:    function.Args(function.Any, function.Any),
+		ResultOf: func(b *function.Binding) (*types.Type, error) {
+			switch t := b.Args[0].Type(); {
+			case t.Kind == types.KindNull || b.Args[1].Type().Kind == types.KindNull:
+				return nil, b.Mismatch(errNullType, "functionName", types.Quote(name))
+			case t.Kind != kind:
+				return nil, b.UnexpectedType(0, required)
+			}
+			return types.Boolean, matchElements(b)
+		},
+		Null: func(b *function.Binding) bool {
+			return function.NullIfArgument(b) || kind == types.KindMap || b.Args[0].Type().ContainsNull
+		},
+		Kernel: strict(testMembership),
+	}
+}
+
+func testMembership(call *plan.Call) function.Kernel {
+	find := finder(call)
+	return func(out *vector.Vector, in *vector.Batch) error {
+		out.Reset(types.Boolean, in.Len)
+		found, values := vector.Values[bool](out), in.Columns[0].Children[0]
+		return function.EachRow(out, in, plan.ANSI, func(i int) error {
+			if found[i] = find(in, i) >= 0; !found[i] && values.Valid != nil {
+				for element, end := bounds(in.Columns[0], i); element < end; element++ {
+					if values.IsNull(element) {
+						return function.ErrNull
+					}
+				}
+			}
+			return nil
+		})
+	}
+}

@@ -1,0 +1,176 @@
+package misc
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/firesteel-sql/firesteel/internal/coerce"
+	"github.com/firesteel-sql/firesteel/internal/decimal"
+	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+var (
+	errHashMap     = function.Mismatch("HASH_MAP_TYPE", "The input of <functionName> cannot hold a map, whose entries have no order.")
+	errHashVariant = function.Mismatch("HASH_VARIANT_TYPE", "The input of <functionName> cannot hold a variant.")
+)
+
+var (
+	murmurHash = hashFunction("hash", "32-bit Murmur3", "-559580957", types.Int, hasher[uint32]{murmurInt, murmurLong, murmurBytes})
+	xxHash     = hashFunction("xxhash64", "64-bit xxHash", "-6698625589789238999", types.Long, hasher[uint64]{xxInt, xxLong, xxBytes})
+)
+
+// hasher is a hash's three forms. Each value's hash is the seed of the next.
+type hasher[H uint32 | uint64] struct {
+	int   func(x uint32, seed H) H
+	long  func(x uint64, seed H) H
+	bytes func(b []byte, seed H) H
+}
+
+func hashFunction[H uint32 | uint64](name, meaning, want string, result *types.Type, h hasher[H]) function.Scalar {
+	const seed = 42
+	return function.Scalar{
+		Name:     name,
+		Doc:      "Returns Spark's " + meaning + " of the arguments.",
+		Example:  function.Example{SQL: name + "(1)", Want: want},
+		Args:     function.Args(function.Any, function.Repeated(function.Any)),
+		ResultOf: func(b *function.Binding) (*types.Type, error) { return result, checkHashable(b) },
+		Null:     function.NotNull,
+		Kernel: function.Implementation{New: func(*plan.Call) (function.Kernel, error) {
+			return func(out *vector.Vector, in *vector.Batch) error {
+				out.Reset(result, in.Len)
+				hashes := vector.Values[H](out)
+				for i := range hashes {
+					hashes[i] = seed
+				}
+				for _, arg := range in.Columns {
+					for i := range hashes {
+						hashes[i] = h.mix(arg, i, hashes[i])
+					}
+				}
+				return nil
+			}, nil
+		}},
+	}
+}
+
+func checkHashable(b *function.Binding) error {
+	for _, t := range coerce.Types(b.Args) {
+		switch {
+		case t.Contains(func(t *types.Type) bool { return t.Kind == types.KindMap }):
+			return b.Mismatch(errHashMap, "functionName", types.Quote(b.Name))
+		case t.Contains(func(t *types.Type) bool { return t.Kind == types.KindVariant }):
+			return b.Mismatch(errHashVariant, "functionName", types.Quote(b.Name))
+		case t.Contains(func(t *types.Type) bool {
+			return t.Collation != "" || t.Layout() == types.LayoutStruct && !t.IsNested()
+		}):
+			return sqlerr.NotImplemented("%s of the type %s", b.Name, t.SQL())
+		}
+	}
+	return nil
+}
+
+func (h *hasher[H]) mix(v *vector.Vector, i int, seed H) H {
+	if v.IsNull(i) {
+		return seed
+	}
+	switch v, i = v.Locate(i); v.Type.Layout() {
+	case types.LayoutBool, types.LayoutInt8:
+		return h.int(uint32(vector.Values[int8](v)[i]), seed)
+	case types.LayoutInt16:
+		return h.int(uint32(vector.Values[int16](v)[i]), seed)
+	case types.LayoutInt32:
+		return h.int(vector.Values[uint32](v)[i], seed)
+	case types.LayoutInt64:
+		return h.long(vector.Values[uint64](v)[i], seed)
+	case types.LayoutFloat32:
+		x := vector.Values[float32](v)[i] + 0 // never -0.0
+		if math.IsNaN(float64(x)) {
+			return h.int(0x7fc00000, seed)
+		}
+		return h.int(math.Float32bits(x), seed)
+	case types.LayoutFloat64:
+		x := vector.Values[float64](v)[i] + 0
+		if math.IsNaN(x) {
+			return h.long(0x7ff8<<48, seed)
+		}
+		return h.long(math.Float64bits(x), seed)
+	case types.LayoutDecimal:
+		if v.Type.Precision <= decimal.MaxNarrowDigits {
+			return h.long(v.Decimal(i).Lo, seed)
+		}
+		return h.bytes(shortestBytes(v.Decimal(i)), seed)
+	case types.LayoutCalendar:
+		c := vector.Values[types.Calendar](v)[i]
+		return h.int(uint32(c.Months), h.int(uint32(c.Days), h.long(uint64(c.Micros), seed)))
+	case types.LayoutBytes:
+		return h.bytes(v.Bytes(i), seed)
+	case types.LayoutList:
+		for element := v.Offsets[i]; element < v.Offsets[i+1]; element++ {
+			seed = h.mix(v.Children[0], int(element), seed)
+		}
+	default:
+		for _, field := range v.Children {
+			seed = h.mix(field, i, seed)
+		}
+	}
+	return seed
+}
+
+// shortestBytes returns x in two's complement, from its most significant byte.
+func shortestBytes(x types.Int128) []byte {
+	b := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(make([]byte, 0, 16), uint64(x.Hi)), x.Lo)
+	for len(b) > 1 && int8(b[0]) == int8(b[1])>>7 {
+		b = b[1:]
+	}
+	return b
+}
+
+func murmurStep(x, h uint32) uint32 {
+	return bits.RotateLeft32(h^bits.RotateLeft32(x*0xcc9e2d51, 15)*0x1b873593, 13)*5 + 0xe6546b64
+}
+
+func murmurFinish(h uint32, size int) uint32 {
+	h ^= uint32(size)
+	h = (h ^ h>>16) * 0x85ebca6b
+	h = (h ^ h>>13) * 0xc2b2ae35
+	return h ^ h>>16
+}
+
+func murmurInt(x, seed uint32) uint32 { return murmurFinish(murmurStep(x, seed), 4) }
+
+func murmurLong(x uint64, seed uint32) uint32 {
+	return murmurFinish(murmurStep(uint32(x>>32), murmurStep(uint32(x), seed)), 8)
+}
+
+// murmurBytes departs from Murmur3 as Spark does: each byte of the tail is a block.
+func murmurBytes(b []byte, h uint32) uint32 {
+	size := len(b)
+	for ; len(b) >= 4; b = b[4:] {
+		h = murmurStep(binary.LittleEndian.Uint32(b), h)
+	}
+	for _, c := range b {
+		h = murmurStep(uint32(int8(c)), h)
+	}
+	return murmurFinish(h, size)
+}
+
+func xxInt(x uint32, seed uint64) uint64 {
+	return xxBytes(binary.LittleEndian.AppendUint32(make([]byte, 0, 4), x), seed)
+}
+
+func xxLong(x, seed uint64) uint64 {
+	return xxBytes(binary.LittleEndian.AppendUint64(make([]byte, 0, 8), x), seed)
+}
+
+func xxBytes(b []byte, seed uint64) uint64 {
+	var digest xxhash.Digest
+	digest.ResetWithSeed(seed)
+	_, _ = digest.Write(b) // it never fails
+	return digest.Sum64()
+}

@@ -1,0 +1,95 @@
+// Package misc holds hashes, random numbers, and the functions that tell about
+// the query and the session.
+package misc
+
+import (
+	"os/user"
+
+	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+// Register adds the family to r.
+func Register(r *function.Registry) {
+	r.AddScalars(murmurHash, xxHash, md5Digest, sha1Digest, sha2Digest, checksum, uniform, gaussian, rowID, partitionID,
+		typeOf, raiseError, assertTrue, version, currentSchema, currentCatalog, currentUser)
+}
+
+func text(s string) *plan.Literal { return &plan.Literal{Value: s, Result: types.String} }
+
+var typeOf = function.Scalar{
+	Name:    "typeof",
+	Doc:     "Returns the name of its argument's type.",
+	Example: function.Example{SQL: "typeof(array(1))", Want: "array<int>"},
+	Args:    function.Args(function.Any),
+	Rewrite: func(b *function.Binding) (plan.Expr, error) { return text(b.Args[0].Type().String()), nil },
+}
+
+var errRaised = sqlerr.Define("USER_RAISED_EXCEPTION", "P0001", sqlerr.Runtime, "<errorMessage>")
+
+var raiseError = function.Scalar{
+	Name:    "raise_error",
+	Doc:     "Fails the query with a message.",
+	Example: function.Example{SQL: "if(1 < 2, 'fine', raise_error('broken'))", Want: "fine"},
+	Args:    function.Args(types.String),
+	Result:  types.Null,
+	Null:    function.Nullable,
+	Kernel: function.Implementation{Traits: plan.Fallible, New: func(*plan.Call) (function.Kernel, error) {
+		return func(_ *vector.Vector, in *vector.Batch) error {
+			message, ok := in.Columns[0].Value(0).(string)
+			if !ok {
+				message = "null"
+			}
+			return errRaised.New("errorMessage", message)
+		}, nil
+	}},
+}
+
+var assertTrue = function.Scalar{
+	Name:    "assert_true",
+	Doc:     "Returns NULL if the condition is true, and otherwise fails the query.",
+	Example: function.Example{SQL: "assert_true(1 < 2)", Want: "NULL"},
+	Args:    function.Args(types.Boolean, function.Optional(types.String)),
+	Rewrite: func(b *function.Binding) (plan.Expr, error) {
+		if len(b.Args) == 1 {
+			message := "'" + b.Labels[0] + "' is not true!"
+			b.Args, b.Labels = append(b.Args, text(message)), append(b.Labels, message)
+		}
+		failure, err := b.Call("raise_error", b.Args[1])
+		return &plan.Case{Conditions: b.Args[:1], Results: []plan.Expr{plan.Null(types.Null)}, Else: failure}, err
+	},
+}
+
+var (
+	version = fact("version", nil, "the release of Spark that Firesteel follows, and a revision", func() string {
+		return conf.SparkVersion + " firesteel"
+	})
+	currentSchema  = fact("current_schema", []string{"current_database"}, "the current database", func() string { return "default" })
+	currentCatalog = fact("current_catalog", nil, "the current catalog", func() string { return "spark_catalog" })
+	currentUser    = fact("current_user", []string{"user", "session_user"}, "the user that runs the engine", userName)
+)
+
+func fact(name string, aliases []string, meaning string, value func() string) function.Scalar {
+	f := function.Scalar{
+		Name:    name,
+		Aliases: aliases,
+		Doc:     "Returns " + meaning + ".",
+		Example: function.Example{SQL: "typeof(" + name + "())", Want: "string"},
+		Rewrite: func(*function.Binding) (plan.Expr, error) { return text(value()), nil },
+	}
+	if name == "current_schema" {
+		f.Label = function.Named(name)
+	}
+	return f
+}
+
+func userName() string {
+	if account, err := user.Current(); err == nil {
+		return account.Username
+	}
+	return "unknown"
+}

@@ -1,0 +1,110 @@
+// Package numeric holds the functions of numbers, other than operators.
+package numeric
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/firesteel-sql/firesteel/internal/coerce"
+	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/key"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+// Register adds the family to r.
+func Register(r *function.Registry) {
+	r.AddScalars(elementary...)
+	r.AddScalars(round, bround, ceil, floor, ceilTo, floorTo, logarithm, sign, greatest, least, isNaN, nanvl, factorial, conv, bin)
+}
+
+var (
+	greatest = extreme("greatest", "3", 1)
+	least    = extreme("least", "1", -1)
+)
+
+func extreme(name, want string, direction int) function.Scalar {
+	return function.Scalar{
+		Name:    name,
+		Doc:     "Returns the " + name + " of the arguments that are not NULL.",
+		Example: function.Example{SQL: name + "(1, NULL, 3)", Want: want},
+		Args:    function.Args(function.Any, function.Any, function.Repeated(function.Any)),
+		ResultOf: func(b *function.Binding) (*types.Type, error) {
+			t, ok := coerce.WiderWithoutStrings(b.Settings, coerce.Types(b.Args)...)
+			if !ok {
+				return nil, b.DifferentTypes(b.Args)
+			}
+			b.Args = coerce.AllTo(b.Settings, b.Args, t)
+			return t, b.CheckOrderable(t)
+		},
+		Null: func(b *function.Binding) bool { return (&plan.Coalesce{Args: b.Args}).Nullable() },
+		Kernel: function.Implementation{New: func(call *plan.Call) (function.Kernel, error) {
+			return pickExtreme(call, direction), nil
+		}},
+	}
+}
+
+func pickExtreme(call *plan.Call, direction int) function.Kernel {
+	compare, parts := key.Comparer(call.Result), make([]vector.Part, len(call.Args))
+	for p := range parts {
+		parts[p].Values = new(vector.Vector)
+	}
+	return func(out *vector.Vector, in *vector.Batch) error {
+		for p := range parts {
+			parts[p].Rows = parts[p].Rows[:0]
+		}
+		for i := range in.Len {
+			best := -1
+			for p, arg := range in.Columns {
+				if !arg.IsNull(i) && (best < 0 || direction*compare(arg, i, in.Columns[best], i) > 0) {
+					best = p
+				}
+			}
+			if best >= 0 {
+				parts[best].Rows = append(parts[best].Rows, uint32(i))
+			}
+		}
+		for p, part := range parts {
+			part.Values.Gather(in.Columns[p], part.Rows)
+		}
+		out.Merge(call.Result, in.Len, parts)
+		return nil
+	}
+}
+
+var floating = function.OneOf(types.Double, types.Float)
+
+var isNaN = function.Scalar{
+	Name:    "isnan",
+	Doc:     "Returns whether a number is NaN; false for NULL.",
+	Example: function.Example{SQL: "isnan(double('NaN'))", Want: "true"},
+	Args:    function.Args(floating),
+	Rewrite: func(b *function.Binding) (plan.Expr, error) { return testNaN(b.Args[0]), nil },
+}
+
+func testNaN(e plan.Expr) plan.Expr {
+	nan := &plan.Literal{Value: math.NaN(), Result: e.Type()}
+	if e.Type().Kind == types.KindFloat {
+		nan.Value = float32(math.NaN())
+	}
+	return &plan.Compare{Op: plan.NotDistinct, Left: e, Right: nan}
+}
+
+var nanvl = function.Scalar{
+	Name:    "nanvl",
+	Doc:     "Returns the first number unless it is NaN, and then the second.",
+	Example: function.Example{SQL: "nanvl(double('NaN'), 1)", Want: "1.0"},
+	Args:    function.Args(function.Any, function.Any),
+	Rewrite: func(b *function.Binding) (plan.Expr, error) {
+		t, second := types.Double, b.Args[1].Type().Kind
+		if b.Args[0].Type().Kind == types.KindFloat && (second == types.KindFloat || second == types.KindNull) {
+			t = types.Float
+		}
+		if err := cmp.Or(b.Coerce(0, floating), b.Coerce(1, floating)); err != nil {
+			return nil, err
+		}
+		args := coerce.AllTo(b.Settings, b.Args, t)
+		return &plan.Case{Conditions: []plan.Expr{testNaN(args[0])}, Results: args[1:], Else: args[0]}, nil
+	},
+}

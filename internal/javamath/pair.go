@@ -1,0 +1,63 @@
+// Package javamath computes elementary functions to the digits that Spark prints.
+//
+// Go's own are often one or more units off in the last place: its Log10(1000) is
+// not 3. Where Java specifies a formula (StrictMath), that formula is used here.
+// The other results are rounded from about 65 bits, and so agree with Java's in
+// nearly every case, and otherwise differ by one unit in the last place.
+//
+// float64(…) around a product keeps it from being fused with a sum, so that
+// every processor gives the same result.
+package javamath
+
+import "math"
+
+// pair is the unevaluated sum of a double and a much smaller one.
+type pair struct{ hi, lo float64 }
+
+func sum(a, b float64) pair {
+	s := a + b
+	part := s - a
+	return pair{s, (a - (s - part)) + (b - part)}
+}
+
+func product(a, b float64) pair {
+	p := float64(a * b)
+	return pair{p, math.FMA(a, b, -p)}
+}
+
+func (a pair) plus(b pair) pair {
+	s := sum(a.hi, b.hi)
+	return sum(s.hi, s.lo+a.lo+b.lo)
+}
+
+func (a pair) times(b pair) pair {
+	p := product(a.hi, b.hi)
+	return pair{p.hi, math.FMA(a.hi, b.lo, math.FMA(a.lo, b.hi, p.lo))}
+}
+
+func (a pair) over(b pair) pair {
+	q := a.hi / b.hi
+	return sum(q, math.FMA(-q, b.lo, math.FMA(-q, b.hi, a.hi)+a.lo)/b.hi)
+}
+
+func (a pair) negated() pair { return pair{-a.hi, -a.lo} }
+
+func (a pair) sqrt() pair {
+	root := math.Sqrt(a.hi)
+	if root == 0 {
+		return pair{}
+	}
+	return sum(root, (math.FMA(-root, root, a.hi)+a.lo)/(2*root))
+}
+
+// polynomial returns c[0] + x*(c[1] + x*(…)).
+func polynomial(x float64, c ...float64) float64 {
+	y := c[len(c)-1]
+	for i := len(c) - 2; i >= 0; i-- {
+		y = c[i] + float64(x*y)
+	}
+	return y
+}
+
+// ordinary reports whether x is far from zero and from infinity.
+func ordinary(x float64) bool { return math.Abs(x) > 1e-150 && math.Abs(x) < 1e150 }
