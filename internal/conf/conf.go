@@ -12,7 +12,8 @@ type Settings struct {
 	TimeZone      *time.Location // spark.sql.session.timeZone; its String is the setting's value
 
 	KeepDecimalScale bool // the opposite of spark.sql.decimalOperations.allowPrecisionLoss
+	Parquet          Parquet
 }
 
 // Default returns Spark's defaults, in UTC.
-func Default() *Settings { return &Settings{ANSI: true, TimeZone: time.UTC} }
+func Default() *Settings { return &Settings{ANSI: true, TimeZone: time.UTC, Parquet: defaultParquet} }

@@ -27,6 +27,10 @@ var Table = []Setting{
 	{"spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED", Honoured, oneOf("CORRECTED", "EXCEPTION", "LEGACY")},
 	{"spark.sql.parquet.int96RebaseModeInRead", "CORRECTED", Honoured, oneOf("CORRECTED", "EXCEPTION", "LEGACY")},
 	{"spark.sql.parquet.mergeSchema", "false", Honoured, boolean},
+	{"spark.sql.parquet.compression.codec", "snappy", Honoured, parquetCodec},
+	{"spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED", Honoured, parquetDatetimeRebase},
+	{"spark.sql.parquet.int96RebaseModeInRead", "CORRECTED", Honoured, parquetInt96Rebase},
+	{"spark.sql.parquet.outputTimestampType", "INT96", Honoured, parquetTimestamps},
 
 	{WarehouseKey, "", Static, nil},
 	{GlobalDatabaseKey, "global_temp", Static, nil},
@@ -99,6 +103,7 @@ var Table = []Setting{
 	{"spark.sql.parquet.int96RebaseModeInWrite", "CORRECTED", Fixed, nil},
 	{"spark.sql.parquet.int96TimestampConversion", "false", Fixed, boolean},
 	{"spark.sql.parquet.outputTimestampType", "INT96", Fixed, nil},
+	{"spark.sql.parquet.mergeSchema", "false", Fixed, boolean},
 	{"spark.sql.parquet.writeLegacyFormat", "false", Fixed, boolean},
 	{"spark.sql.parser.escapedStringLiterals", "false", Fixed, boolean},
 	{"spark.sql.parser.quotedRegexColumnNames", "false", Fixed, boolean},

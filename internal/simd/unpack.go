@@ -44,6 +44,20 @@ func Unpack(dst []uint32, src []byte, width int) (greatest uint32) {
 	return max(greatest, unpackPlain(dst[done:], src[done/8*width:], width))
 }
 
+// runsLookahead is how far past a run the kernel may read.
+const runsLookahead = 8*maxLaneWidth + 64
+
+// UnpackRuns decodes runs of Parquet's hybrid of run lengths and bit packing, while
+// they are short, whole and fit dst. It may decode none: the rest are the caller's.
+// It needs a few hundred bytes of spare capacity in src.
+func UnpackRuns(dst []uint32, src []byte, width int) (written, read int, greatest uint32) {
+	if Level < AVX512 || width <= 0 || width > maxLaneWidth || len(dst) == 0 || len(src) == 0 || cap(src)-len(src) < runsLookahead {
+		return 0, 0, 0
+	}
+	greatest, room, size := unpackRunsAVX512(&dst[0], len(dst), &src[0], len(src), width, &unpackPlans512[width], &unpackPlans512[0])
+	return len(dst) - room, len(src) - size, greatest
+}
+
 // laneGroups returns how many of the wanted groups of step bytes start by last.
 func laneGroups(wanted, last, step int) int {
 	if (wanted-1)*step <= last {

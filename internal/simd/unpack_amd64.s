@@ -68,15 +68,115 @@ loop:
 	ADDQ          $0x40, AX
 	DECQ          DX
 	JNZ           loop
-	VEXTRACTI64X4 $0x01, Z3, Y4
-	VPMAXUD       Y4, Y3, Y3
-	VEXTRACTI128  $0x01, Y3, X0
-	VPMAXUD       X0, X3, X3
-	VPSHUFD       $0x4e, X3, X0
-	VPMAXUD       X0, X3, X3
-	VPSHUFD       $0xb1, X3, X0
-	VPMAXUD       X0, X3, X3
-	VMOVD         X3, AX
+	VEXTRACTI64X4 $0x01, Z3, Y0
+	VPMAXUD       Y3, Y0, Y0
+	VEXTRACTI128  $0x01, Y0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPMAXUD       X1, X0, X0
+	VMOVD         X0, AX
 	MOVL          AX, ret+40(FP)
+	VZEROUPPER
+	RET
+
+// func unpackRunsAVX512(dst *uint32, room int, src *byte, size int, width int, plan *[128]byte, repeat *[128]byte) (greatest uint32, roomLeft int, sizeLeft int)
+// Requires: AVX, AVX2, AVX512BW, AVX512F, AVX512VBMI, BMI2, CMOV
+TEXT ·unpackRunsAVX512(SB), NOSPLIT, $0-80
+	MOVQ         dst+0(FP), AX
+	MOVQ         room+8(FP), CX
+	MOVQ         src+16(FP), DX
+	MOVQ         size+24(FP), BX
+	MOVQ         width+32(FP), SI
+	MOVQ         $-1, DI
+	BZHIQ        SI, DI, R8
+	VPBROADCASTD R8, Z0
+	VPXORD       Z1, Z1, Z1
+
+run:
+	MOVBLSX   (DX), R10
+	TESTL     R10, R10
+	JS        done
+	MOVQ      R10, R8
+	SHRQ      $0x01, R8
+	MOVQ      R8, R9
+	IMULQ     SI, R9
+	LEAQ      7(SI), R13
+	SHRQ      $0x03, R13
+	MOVQ      plan+40(FP), R11
+	XORL      R12, R12
+	TESTB     $0x01, R10
+	CMOVQEQ   R13, R9
+	MOVQ      repeat+48(FP), R13
+	CMOVQEQ   R13, R11
+	CMOVQNE   SI, R12
+	MOVQ      $0x00000000, R13
+	LEAQ      (R13)(R8*8), R13
+	CMOVQNE   R13, R8
+	CMPQ      R9, BX
+	JAE       done
+	CMPQ      R8, CX
+	JA        done
+	LEAQ      1(DX), R13
+	LEAQ      1(DX)(R9*1), DX
+	NOTQ      R9
+	ADDQ      R9, BX
+	SUBQ      R8, CX
+	VMOVDQU32 (R11), Z2
+	VMOVDQU32 64(R11), Z3
+
+values:
+	MOVQ      $0x00000040, R10
+	CMPQ      R8, R10
+	CMOVQLT   R8, R10
+	BZHIQ     R10, DI, R9
+	KMOVQ     R9, K1
+	VPERMB    (R13), Z2, Z4
+	VPSRLVD   Z3, Z4, Z4
+	VPANDD.Z  Z0, Z4, K1, Z4
+	VPMAXUD   Z4, Z1, Z1
+	VMOVDQU32 Z4, K1, (AX)
+	KSHIFTRQ  $0x10, K1, K1
+	LEAQ      (R13)(R12*2), R13
+	VPERMB    (R13), Z2, Z4
+	VPSRLVD   Z3, Z4, Z4
+	VPANDD.Z  Z0, Z4, K1, Z4
+	VPMAXUD   Z4, Z1, Z1
+	VMOVDQU32 Z4, K1, 64(AX)
+	KSHIFTRQ  $0x10, K1, K1
+	LEAQ      (R13)(R12*2), R13
+	VPERMB    (R13), Z2, Z4
+	VPSRLVD   Z3, Z4, Z4
+	VPANDD.Z  Z0, Z4, K1, Z4
+	VPMAXUD   Z4, Z1, Z1
+	VMOVDQU32 Z4, K1, 128(AX)
+	KSHIFTRQ  $0x10, K1, K1
+	LEAQ      (R13)(R12*2), R13
+	VPERMB    (R13), Z2, Z4
+	VPSRLVD   Z3, Z4, Z4
+	VPANDD.Z  Z0, Z4, K1, Z4
+	VPMAXUD   Z4, Z1, Z1
+	VMOVDQU32 Z4, K1, 192(AX)
+	KSHIFTRQ  $0x10, K1, K1
+	LEAQ      (R13)(R12*2), R13
+	LEAQ      (AX)(R10*4), AX
+	SUBQ      R10, R8
+	JNZ       values
+	JMP       run
+
+done:
+	MOVQ          CX, roomLeft+64(FP)
+	MOVQ          BX, sizeLeft+72(FP)
+	VEXTRACTI64X4 $0x01, Z1, Y0
+	VPMAXUD       Y1, Y0, Y0
+	VEXTRACTI128  $0x01, Y0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPMAXUD       X1, X0, X0
+	VMOVD         X0, AX
+	MOVL          AX, greatest+56(FP)
 	VZEROUPPER
 	RET

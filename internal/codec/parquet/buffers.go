@@ -5,6 +5,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/firesteel-sql/firesteel/internal/simd"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
@@ -13,7 +14,7 @@ const (
 
 	// padding is the spare capacity of every buffer, so that wide loads and
 	// stores need no slow path near its end.
-	padding = 256
+	padding = simd.SnappySlack
 
 	minBufferBits = 12
 )

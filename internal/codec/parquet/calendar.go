@@ -1,8 +1,11 @@
 package parquet
 
 import (
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/firesteel-sql/firesteel/internal/codec"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -16,9 +19,18 @@ const (
 	exception                   // unknown
 )
 
-var rebaseModeNames = []string{corrected: "CORRECTED", legacy: "LEGACY", exception: "EXCEPTION"}
+func rebaseOption(options codec.Options, name, setting string) (rebaseMode, error) {
+	text := options.Get(name, setting)
+	mode := slices.Index([]string{corrected: "CORRECTED", legacy: "LEGACY", exception: "EXCEPTION"}, strings.ToUpper(text))
+	if mode < 0 {
+		return 0, codec.ErrOption.New("option", name, "value", text, "expected", "CORRECTED, LEGACY or EXCEPTION")
+	}
+	return rebaseMode(mode), nil
+}
 
 const (
+	datetimeOption  = "datetimeRebaseMode"
+	int96Option     = "int96RebaseMode"
 	sparkVersionKey = "org.apache.spark.version"
 
 	firstGregorianDay = -141427           // 1582-10-15
@@ -37,11 +49,11 @@ type calendar struct {
 }
 
 func (f *footer) datetimeCalendar() calendar {
-	return calendar{f.rebaseMode("3.0.0", "org.apache.spark.legacyDateTime", f.format.datetimeMode), "datetimeRebaseMode"}
+	return calendar{f.rebaseMode("3.0.0", "org.apache.spark.legacyDateTime", f.format.datetimeMode), datetimeOption}
 }
 
 func (f *footer) int96Calendar() calendar {
-	return calendar{f.rebaseMode("3.1.0", "org.apache.spark.legacyINT96", f.format.int96Mode), "int96RebaseMode"}
+	return calendar{f.rebaseMode("3.1.0", "org.apache.spark.legacyINT96", f.format.int96Mode), int96Option}
 }
 
 // rebaseMode believes the Spark that wrote the file, if one did.

@@ -19,7 +19,6 @@ package parquet
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
@@ -37,13 +36,12 @@ type Format struct {
 // New returns the format under the given options.
 func New(options codec.Options, settings *conf.Settings) (codec.Format, error) {
 	f := &Format{settings: settings, options: options}
-	for name, mode := range map[string]*rebaseMode{"datetimeRebaseMode": &f.datetimeMode, "int96RebaseMode": &f.int96Mode} {
-		text := options.Get(name, "CORRECTED")
-		at := slices.Index(rebaseModeNames, strings.ToUpper(text))
-		if at < 0 {
-			return nil, codec.ErrOption.New("option", name, "value", text, "expected", "CORRECTED, LEGACY or EXCEPTION")
-		}
-		*mode = rebaseMode(at)
+	var err error
+	if f.datetimeMode, err = rebaseOption(options, datetimeOption, settings.Parquet.DatetimeRebase); err != nil {
+		return nil, err
+	}
+	if f.int96Mode, err = rebaseOption(options, int96Option, settings.Parquet.Int96Rebase); err != nil {
+		return nil, err
 	}
 	for name := range options {
 		if strings.HasPrefix(name, "parquet.encryption.") || strings.HasPrefix(name, "parquet.crypto.") {

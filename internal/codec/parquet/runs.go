@@ -35,6 +35,7 @@ func (d *runDecoder) nextRun() {
 		for i, b := range d.take((d.width + 7) >> 3) {
 			d.value |= uint32(b) << (8 * i)
 		}
+		d.value &= 1<<d.width - 1
 	case d.width == 0:
 		d.left *= 8
 	default:
@@ -51,7 +52,10 @@ func (d *runDecoder) nextRun() {
 func (d *runDecoder) read(dst []uint32) (greatest uint32) {
 	for len(dst) > 0 {
 		if d.left == 0 {
-			d.nextRun()
+			written, read, most := simd.UnpackRuns(dst, d.rest(), d.width)
+			if dst, d.at, greatest = dst[written:], d.at+read, max(greatest, most); len(dst) > 0 {
+				d.nextRun()
+			}
 			continue
 		}
 		n := min(d.left, len(dst))

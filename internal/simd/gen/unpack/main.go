@@ -56,9 +56,89 @@ func avx512() {
 	ADDQ(U8(64), a.dst)
 	DECQ(a.groups)
 	JNZ(LabelRef("loop"))
-	VEXTRACTI64X4(U8(1), greatest, values.AsY())
-	VPMAXUD(values.AsY(), greatest.AsY(), greatest.AsY())
-	returnGreatest(greatest)
+	returnGreatest(halved(greatest))
+}
+
+func halved(lanes reg.VecVirtual) reg.VecVirtual {
+	upper := YMM()
+	VEXTRACTI64X4(U8(1), lanes, upper)
+	VPMAXUD(lanes.AsY(), upper, upper)
+	return upper
+}
+
+// runs has no branch on a run's kind: a repeated run is unpacked too, with the
+// plan for no bits, which gives each lane the first bytes.
+func runs() {
+	TEXT("unpackRunsAVX512", NOSPLIT,
+		"func(dst *uint32, room int, src *byte, size, width int, plan, repeat *[128]byte) (greatest uint32, roomLeft, sizeLeft int)")
+	Pragma("noescape")
+	dst, room := Load(Param("dst"), GP64()), Load(Param("room"), GP64())
+	src, size, width := Load(Param("src"), GP64()), Load(Param("size"), GP64()), Load(Param("width"), GP64())
+	mask, greatest, ones, count, bytes := ZMM(), ZMM(), GP64(), GP64(), GP64()
+	MOVQ(I32(-1), ones)
+	BZHIQ(width, ones, count)
+	VPBROADCASTD(count.As32(), mask)
+	VPXORD(greatest, greatest, greatest)
+
+	Label("run")
+	header, plan, stride, from := GP64(), GP64(), GP64(), GP64()
+	MOVBLSX(Mem{Base: src}, header.As32())
+	TESTL(header.As32(), header.As32())
+	JS(LabelRef("done")) // a long run
+	MOVQ(header, count)
+	SHRQ(U8(1), count)
+	MOVQ(count, bytes)
+	IMULQ(width, bytes)
+	LEAQ(Mem{Base: width, Disp: 7}, from)
+	SHRQ(U8(3), from)
+	Load(Param("plan"), plan)
+	XORL(stride.As32(), stride.As32())
+	TESTB(U8(1), header.As8())
+	CMOVQEQ(from, bytes)
+	CMOVQEQ(Load(Param("repeat"), from), plan)
+	CMOVQNE(width, stride)
+	MOVQ(U32(0), from)
+	LEAQ(Mem{Base: from, Index: count, Scale: 8}, from)
+	CMOVQNE(from, count)
+	CMPQ(bytes, size)
+	JAE(LabelRef("done"))
+	CMPQ(count, room)
+	JA(LabelRef("done"))
+	LEAQ(Mem{Base: src, Disp: 1}, from)
+	LEAQ(Mem{Base: src, Index: bytes, Scale: 1, Disp: 1}, src)
+	NOTQ(bytes)
+	ADDQ(bytes, size)
+	SUBQ(count, room)
+	shuffle, shifts := ZMM(), ZMM()
+	VMOVDQU32(Mem{Base: plan}, shuffle)
+	VMOVDQU32(Mem{Base: plan, Disp: 64}, shifts)
+
+	Label("values")
+	wanted := K()
+	MOVQ(U32(64), header)
+	CMPQ(count, header)
+	CMOVQLT(count, header)
+	BZHIQ(header, ones, bytes)
+	KMOVQ(bytes, wanted)
+	for i := range 4 {
+		values := ZMM()
+		VPERMB(Mem{Base: from}, shuffle, values)
+		VPSRLVD(shifts, values, values)
+		VPANDD_Z(mask, values, wanted, values)
+		VPMAXUD(values, greatest, greatest)
+		VMOVDQU32(values, wanted, Mem{Base: dst, Disp: 64 * i})
+		KSHIFTRQ(U8(16), wanted, wanted)
+		LEAQ(Mem{Base: from, Index: stride, Scale: 2}, from)
+	}
+	LEAQ(Mem{Base: dst, Index: header, Scale: 4}, dst)
+	SUBQ(header, count)
+	JNZ(LabelRef("values"))
+	JMP(LabelRef("run"))
+
+	Label("done")
+	Store(room, Return("roomLeft"))
+	Store(size, Return("sizeLeft"))
+	returnGreatest(halved(greatest))
 }
 
 func avx2() {
@@ -91,5 +171,6 @@ func avx2() {
 func main() {
 	avx2()
 	avx512()
+	runs()
 	Generate()
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
 
+	"github.com/firesteel-sql/firesteel/internal/simd"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 )
 
@@ -63,11 +64,14 @@ func filled(dst []byte, n int, err error) error {
 }
 
 func decompressSnappy(dst, src []byte) error {
-	size, err := snappy.DecodedLen(src)
-	if err := filled(dst, size, err); err != nil {
-		return err
+	size, n := binary.Uvarint(src)
+	if n <= 0 || size != uint64(len(dst)) {
+		return errPageSize
 	}
-	_, err = snappy.Decode(dst, src)
+	if simd.Unsnappy(dst, src[n:]) {
+		return nil
+	}
+	_, err := snappy.Decode(dst, src)
 	return err
 }
 
