@@ -15,8 +15,11 @@ const (
 	gatherCost    = 0.15 // for each unit of width, in a join's output
 	decodeCost    = 0.2  // for each unit of width, the part that a skipped row saves
 
-	// cachedRows is about the largest table whose probes stay in the cache.
-	cachedRows = 200_000
+	// filterYield is the part of its ideal saving that a runtime filter is trusted
+	// with. It may be inexact, so a join that does the same work first is better.
+	filterYield = 0.9
+	// uncachedRows is the size of a table whose probes all miss the cache.
+	uncachedRows = 2_000_000
 )
 
 // widthOf measures a row, in numbers.
@@ -46,14 +49,24 @@ type hashJoin struct {
 func (j *hashJoin) offer(domain, savable float64) {
 	j.keys++
 	share := min(1, j.buildRows/domain)
-	if dropsUnpairedLeft(j.Type) && savable*(1-share) > j.saving() {
+	if dropsUnpairedLeft(j.Type) && savable*(1-share) > j.savable*(1-j.share) {
 		j.share, j.savable = share, savable
 	}
 }
 
-func (j *hashJoin) saving() float64 { return j.savable * (1 - j.share) }
+func (j *hashJoin) saving() float64 { return j.savable * (1 - j.share) * filterYield }
 
-func (j *hashJoin) build() float64 { return j.buildRows * (buildCost + carryCost*j.buildWidth) }
+func (j *hashJoin) build() float64 {
+	return j.buildRows * (buildCost*j.keyCost() + carryCost*j.buildWidth)
+}
+
+// keyCost is how much slower than with a single key the table is.
+func (j *hashJoin) keyCost() float64 {
+	if j.keys > 1 {
+		return 2
+	}
+	return 1
+}
 
 // probe is the cost of streaming the left side, and of the output.
 func (j *hashJoin) probe() float64 {
@@ -61,10 +74,7 @@ func (j *hashJoin) probe() float64 {
 	if j.keys == 0 {
 		return j.probeRows*j.buildRows + output
 	}
-	each := 1 + min(1, j.buildRows/cachedRows/10)
-	if j.keys > 1 {
-		each *= 2
-	}
+	each := (1 + min(1, j.buildRows/uncachedRows)) * j.keyCost()
 	if j.savable > 0 {
 		each = filterCost + each*j.share
 	}
@@ -76,5 +86,5 @@ func (j *hashJoin) cost() float64 { return j.build() + j.probe() - j.saving() }
 
 // remaining returns what is left of a cost on the probe side after the runtime filter.
 func (j *hashJoin) remaining(savable float64) float64 {
-	return savable - min(savable, j.savable)*(1-j.share)
+	return savable - min(savable, j.savable)*(1-j.share)*filterYield
 }
