@@ -2,10 +2,7 @@
 package cast
 
 import (
-	"time"
-
 	"github.com/firesteel-sql/firesteel/internal/conf"
-	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -32,12 +29,7 @@ func Unchecked(input plan.Expr, to *types.Type, mode plan.FailureMode, settings 
 	} else {
 		c.Null = input.Nullable() || ForcesNullable(from, to)
 	}
-	if literal, ok := input.(*plan.Literal); ok && from.Kind == types.KindString && literal.Value != nil && isDated(to) {
-		if value, ok := datetime.Special(literal.Value.(string), to, datetime.ZoneOf(settings.TimeZone), time.Now()); ok {
-			c.Input = &plan.Literal{Value: value, Result: to}
-		}
-	}
-	c.CanFail = canFail(c.Input.Type(), to, runMode(c))
+	c.CanFail = canFail(from, to, runMode(c))
 	return c
 }
 

@@ -3,7 +3,6 @@ package cast
 import (
 	"strconv"
 
-	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
@@ -50,11 +49,6 @@ func malformed(c conversion, value types.Value) error {
 		err.Class = sqlerr.DateTime
 	}
 	return err
-}
-
-// Malformed returns the error of a string that cannot be cast to a type.
-func Malformed(text string, to *types.Type) error {
-	return malformed(conversion{from: types.String, to: to, settings: conf.Default()}, text)
 }
 
 func outOfRange(value string, to *types.Type) error {

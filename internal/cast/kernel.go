@@ -2,8 +2,10 @@ package cast
 
 import (
 	"math"
+	"time"
 
 	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
@@ -21,6 +23,13 @@ func Kernel(e *plan.Cast) (function.Kernel, error) {
 		return nil, sqlerr.Internal("there is no cast from %s to %s", from, e.To)
 	}
 	convert := conversion{from, e.To, runMode(e), e.Settings}.step()
+	if value, ok := specialValue(e); ok {
+		convert = func(out, in *vector.Vector) error {
+			out.Reset(e.To, 0)
+			out.Append(vector.NewConst(e.To, value, in.Len))
+			return nil
+		}
+	}
 	var single vector.Vector
 	return func(out *vector.Vector, in *vector.Batch) error {
 		src := in.Columns[0]
@@ -33,6 +42,15 @@ func Kernel(e *plan.Cast) (function.Kernel, error) {
 		out.Repeat(in.Len)
 		return sqlerr.At(err, e.Span)
 	}, nil
+}
+
+// specialValue reads a word such as 'today', which only a literal can be.
+func specialValue(e *plan.Cast) (types.Value, bool) {
+	text, ok := function.Literal[string]([]plan.Expr{e.Input}, 0)
+	if !ok || !isDated(e.To) {
+		return nil, false
+	}
+	return datetime.Special(text, e.To, datetime.ZoneOf(e.Settings.TimeZone), time.Now())
 }
 
 // step converts a flat vector to another, which may borrow from it.

@@ -35,7 +35,9 @@ func (c conversion) toNumber() step {
 	case from.Kind == types.KindDecimal && to.Kind == types.KindDouble:
 		return c.decimalToDouble()
 	case from.Kind == types.KindDecimal:
-		return checked(c, nil, func(in *vector.Vector, i int) (float32, bool) { return decimal.Float32(in.Decimal(i), from.Scale), true })
+		return checked(c, nil, func(in *vector.Vector, i int) (float32, bool) {
+			return decimal.Float32(in.Decimal(i), from.Scale), true
+		})
 	case to.Kind == types.KindFloat:
 		return checked(c, nil, func(in *vector.Vector, i int) (float32, bool) { return float32(secondsAt(in, i)), true })
 	}

@@ -9,11 +9,14 @@ import "time"
 type Settings struct {
 	ANSI          bool           // spark.sql.ansi.enabled
 	CaseSensitive bool           // spark.sql.caseSensitive
-	TimeZone      *time.Location // spark.sql.session.timeZone; its String is the setting's value
+	TimeZone      *time.Location // spark.sql.session.timeZone; its String is Java's normal form of the id
+	TimeZoneName  string         // that setting as it was written
 
 	KeepDecimalScale bool // the opposite of spark.sql.decimalOperations.allowPrecisionLoss
 	Parquet          Parquet
 }
 
 // Default returns Spark's defaults, in UTC.
-func Default() *Settings { return &Settings{ANSI: true, TimeZone: time.UTC, Parquet: defaultParquet} }
+func Default() *Settings {
+	return &Settings{ANSI: true, TimeZone: time.UTC, TimeZoneName: "UTC", Parquet: defaultParquet}
+}

@@ -117,7 +117,7 @@ func timeZone(settings *Settings, key, value string) error {
 	if err != nil {
 		return errValueZone.New("confName", key, "confValue", value)
 	}
-	settings.TimeZone = location
+	settings.TimeZone, settings.TimeZoneName = location, value
 	return nil
 }
 

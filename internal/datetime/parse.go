@@ -59,7 +59,7 @@ func parseStamp(text string) (s stamp, ok bool) {
 				micros = fraction(c.digits(), 6)
 			}
 			if c.text != "" && !c.failed {
-				s.zone = lookupZone(strings.Trim(c.text, " "))
+				s.zone = lookupZone(Trim(c.text))
 				c.text, c.failed = "", s.zone == nil
 			}
 		}

@@ -37,6 +37,7 @@ var zoneFamilies = []zoneFamily{
 	{"Australia/Adelaide", "ACST", "ACDT", "ACT", "Australian Central", false},
 	{"Australia/Perth", "AWST", "AWDT", "AWT", "Australian Western", false},
 	{"Pacific/Auckland", "NZST", "NZDT", "NZT", "New Zealand", false},
+	{"GMT", "GMT", "GMT", "GMT", "Greenwich Mean", false},
 	{"Europe/London", "GMT", "BST", "BT", "British", true},
 	{"UTC", "UTC", "UTC", "UTC", "", false},
 }
@@ -51,6 +52,8 @@ func (f *zoneFamily) name(daylight, long, generic bool) string {
 		return f.standard
 	case f.standard == "UTC":
 		return "Coordinated Universal Time"
+	case generic && strings.HasPrefix(f.place, "Australian "):
+		return strings.TrimPrefix(f.place, "Australian ") + " Australia Time"
 	case generic:
 		return f.place + " Time"
 	case daylight && f.summer:
@@ -77,7 +80,7 @@ func familyOf(location *time.Location) *zoneFamily {
 	abbreviation, offset := standardTime(location)
 	for i := range zoneFamilies {
 		f := &zoneFamilies[i]
-		if f.standard != abbreviation {
+		if f.standard != abbreviation || f.id == "GMT" && time.Date(2024, time.July, 1, 0, 0, 0, 0, location).IsDST() {
 			continue
 		}
 		if model, err := time.LoadLocation(f.id); err == nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/function/aggregate"
 	"github.com/firesteel-sql/firesteel/internal/function/collection"
+	"github.com/firesteel-sql/firesteel/internal/function/conversion"
 	"github.com/firesteel-sql/firesteel/internal/function/misc"
 	"github.com/firesteel-sql/firesteel/internal/function/numeric"
 	"github.com/firesteel-sql/firesteel/internal/function/operator"
@@ -20,6 +21,7 @@ func Registry() *function.Registry { return registry() }
 var registry = sync.OnceValue(func() *function.Registry {
 	r := function.NewRegistry()
 	aggregate.Register(r)
+	conversion.Register(r)
 	operator.Register(r)
 	temporal.Register(r)
 	text.Register(r)

@@ -34,10 +34,13 @@ func currentFunctions() []function.Scalar {
 				date, _ := zone.Split(now)
 				return &plan.Literal{Value: date, Result: types.Date}
 			}, "curdate"),
-		current("current_timezone", "Returns the session's time zone.",
-			func(_ int64, zone *datetime.Zone) *plan.Literal {
-				return &plan.Literal{Value: zone.Location().String(), Result: types.String}
-			}),
+		{
+			Name: "current_timezone", Doc: "Returns the session's time zone, as it was set.",
+			Example: example("current_timezone() IS NULL", "false"),
+			Rewrite: func(b *binding) (plan.Expr, error) {
+				return &plan.Literal{Value: b.Settings.TimeZoneName, Result: types.String}, nil
+			},
+		},
 		{
 			Name: "current_time", Doc: "Returns the session's time of day when the statement started, with up to six places.",
 			Example: example("typeof(current_time(3))", "time(3)"),

@@ -35,6 +35,17 @@ func textFunctions() []function.Scalar {
 			Rewrite: func(b *binding) (plan.Expr, error) { return format(b, false) },
 		},
 		{
+			Name: "to_char", Aliases: []string{"to_varchar"}, Doc: "Prints a date or a timestamp with a datetime pattern.",
+			Example: example("to_char(DATE '2024-02-29', 'MMMM')", "February"),
+			Args:    function.Args(function.Any, types.String), Label: function.Named("date_format"),
+			Rewrite: func(b *binding) (plan.Expr, error) {
+				if t := b.Args[0].Type(); !isDatetime(t) {
+					return nil, sqlerr.NotImplemented("%s of %s", b.Name, t.SQL())
+				}
+				return b.Call("date_format", b.Args...)
+			},
+		},
+		{
 			Name: "from_unixtime", Doc: "Prints the seconds since 1970 with a datetime pattern.",
 			Example: example("from_unixtime(86400, 'yyyy-MM')", "1970-01"),
 			Args:    function.Args(types.Long, pattern),
@@ -112,14 +123,15 @@ func formatKernel(call *plan.Call) (implementation, error) {
 	}), nil
 }
 
-// parse binds the reading of a text with a pattern. A bad pattern is an error in every mode.
+// parse binds the reading of a text with a pattern. A bad pattern is an error in
+// every mode, and a year out of range is one with ANSI off too.
 func parse(b *binding, t *types.Type) (plan.Expr, error) {
 	if input := b.Args[0]; input.Type().Kind != types.KindString {
 		return reinterpret(b, input, t)
 	}
 	e, err := callIn(b, b.Mode, "parse "+t.String(), b.Args...)
 	if text, constant := function.Literal[string](b.Args, 1); len(b.Args) > 1 {
-		if _, err := datetime.CompilePattern(text, true); !constant || err != nil {
+		if _, err := datetime.CompilePattern(text, true); !constant || err != nil || b.Mode == plan.Legacy {
 			canFail(e)
 		}
 	}
@@ -173,10 +185,11 @@ func parseKernel(call *plan.Call) implementation {
 		case parsed.Zone == nil || call.Result.Kind == types.KindTimestampNTZ:
 			parsed.Zone = zone
 		}
-		if instant, ok := parsed.Zone.Join(int64(parsed.Days), parsed.Micros); ok {
-			return instant, nil
+		instant, ok := parsed.Zone.Join(int64(parsed.Days), parsed.Micros)
+		if !ok && call.Mode == plan.Try {
+			return 0, function.ErrNull
 		}
-		return 0, failed(text, patternText)
+		return fitting(instant, ok)
 	})
 }
 

@@ -120,7 +120,7 @@ func timestampPlus(call *plan.Call) implementation {
 		})
 	case types.KindDayTimeInterval:
 		return function.BinaryFallible(func(instant, micros int64) (int64, error) {
-			return fitting(addDayTime(instant, micros, zone))
+			return fitting(zone.Add(instant, 0, int32(micros/datetime.MicrosPerDay), micros%datetime.MicrosPerDay))
 		})
 	}
 	return function.BinaryFallible(func(instant int64, c types.Calendar) (int64, error) {

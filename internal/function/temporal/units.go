@@ -91,20 +91,15 @@ func truncateInstant(instant int64, u unit, zone *datetime.Zone) (int64, bool) {
 	return zone.StartOfDay(truncateDate(date, u))
 }
 
-// addUnits moves an instant. Whole days, however they are written, pass on the wall clock.
+// addUnits moves an instant. Hours and less are elapsed time; longer units pass on the wall clock.
 func addUnits(instant, count int64, u unit, zone *datetime.Zone) (int64, bool) {
-	amount, ok := datetime.MulAdd(count, u.months+u.days*datetime.MicrosPerDay+u.micros, 0)
-	var fits bool
-	if u.months == 0 {
-		instant, fits = addDayTime(instant, amount, zone)
-		return instant, ok && fits
+	if u.micros > 0 {
+		return datetime.MulAdd(count, u.micros, instant)
 	}
-	instant, fits = zone.Add(instant, int32(amount), 0, 0)
-	return instant, ok && fits && amount == int64(int32(amount))
-}
-
-func addDayTime(instant, micros int64, zone *datetime.Zone) (int64, bool) {
-	return zone.Add(instant, 0, int32(micros/datetime.MicrosPerDay), micros%datetime.MicrosPerDay)
+	months, monthsFit := datetime.Narrow(count * u.months)
+	days, daysFit := datetime.Narrow(count * u.days)
+	instant, ok := zone.Add(instant, months, days, 0)
+	return instant, ok && monthsFit && daysFit && count == int64(int32(count))
 }
 
 // unitsBetween counts the whole units on the wall clock between two instants.
