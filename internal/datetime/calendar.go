@@ -28,28 +28,31 @@ const (
 	yearShift  = 400 * erasBefore
 	dayShift   = daysPerEra*erasBefore + 719468
 	januaryDay = 306 // days from 1 March to 1 January
+
+	quartersPerYear = 4*365 + 1
 )
 
-// marchYear returns the year that began on the latest 1 March, and the days since.
-func marchYear(days int32) (year int32, day uint32) {
-	quarterDays := 4*uint64(int64(days)+dayShift) + 3
-	century := quarterDays / daysPerEra
-	inCentury := uint32(quarterDays-century*daysPerEra) | 3
-	return int32(100*uint32(century)+inCentury/1461) - yearShift, inCentury % 1461 / 4
+// julianQuarters counts quarter days as if no century skipped its leap day, which
+// makes every four years equally long. It stands at the end of the day.
+func julianQuarters(days int32) uint64 {
+	quarters := 4*uint64(int64(days)+dayShift) + 3
+	centuries := quarters / daysPerEra
+	return quarters + 4*(centuries-centuries/4)
 }
 
 // Year returns a date's year, without a branch.
 func Year(days int32) int32 {
-	year, day := marchYear(days)
-	return year + int32((januaryDay-1-day)>>31)
+	return int32((julianQuarters(days)-4*januaryDay)/quartersPerYear) + 1 - yearShift
 }
 
 // Civil returns a date's year, month and day.
 func Civil(days int32) (year, month, day int) {
-	y, sinceMarch := marchYear(days)
+	quarters := julianQuarters(days)
+	y := quarters / quartersPerYear
+	sinceMarch := uint32(quarters-y*quartersPerYear) / 4
 	m := (5*sinceMarch + 2) / 153
 	nextYear := (januaryDay - 1 - sinceMarch) >> 31
-	return int(y) + int(nextYear), int(m + 3 - 12*nextYear), int(sinceMarch - (153*m+2)/5 + 1)
+	return int(y) - yearShift + int(nextYear), int(m + 3 - 12*nextYear), int(sinceMarch - (153*m+2)/5 + 1)
 }
 
 // Days is the inverse of [Civil], for years of up to nine digits. A day past the
