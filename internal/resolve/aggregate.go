@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/plan"
@@ -47,12 +48,17 @@ func (a *aggregation) keyIndex(e plan.Expr) int {
 }
 
 // equivalent is [plan.SameExpr], but lets the operands of a comparison, a sum or
-// a product stand in either order.
+// a product stand in either order, and takes subqueries of one text as the same.
 func equivalent(a, b plan.Expr) bool {
 	if plan.SameExpr(a, b) {
 		return true
 	}
 	left, right := plan.Args(a), plan.Args(b)
+	if a, ok := a.(*plan.Subquery); ok {
+		b, ok := b.(*plan.Subquery)
+		return ok && a.Span.Text != nil && slices.EqualFunc(left, right, equivalent) &&
+			slices.Equal(strings.Fields(sourceText(a.Span)), strings.Fields(sourceText(b.Span)))
+	}
 	if len(left) == 0 || len(left) != len(right) {
 		return false
 	}

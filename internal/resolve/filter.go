@@ -15,9 +15,10 @@ func (r *resolver) where(n *ast.Filter, input *relation) (*relation, error) {
 // having reads a name as the input's wherever that is valid, and otherwise as
 // the select list's.
 func (r *resolver) having(n *ast.Having, input *relation) (*relation, error) {
-	result, err := r.filter(n.Condition, input, preferInput)
+	condition := &ast.Cast{Pos: ast.Pos(n.Condition.Span()), Input: n.Condition, To: types.Boolean}
+	result, err := r.filter(condition, input, preferInput)
 	if err != nil {
-		return r.filter(n.Condition, input, preferKeys)
+		return r.filter(condition, input, preferKeys)
 	}
 	return result, nil
 }
@@ -34,6 +35,9 @@ func (r *resolver) filter(e ast.Expr, input *relation, prefers preference) (*rel
 	}
 	if s.aggregation == nil && len(s.aggregates) > 0 {
 		return nil, errWhereCondition.New("condition", quoteExpr(condition.label), "expressionList", strings.Join(s.aggregates, ", ")).At(e.Span())
+	}
+	if c, ok := condition.expr.(*plan.Cast); ok && c.Input.Type().Kind == types.KindBoolean {
+		condition.expr = c.Input
 	}
 	result := input.wrappedIn(&plan.Filter{Input: input.node, Condition: condition.expr})
 	result.filtered = true

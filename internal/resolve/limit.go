@@ -11,7 +11,7 @@ import (
 )
 
 func (r *resolver) limit(n *ast.Limit, input *relation) (*relation, error) {
-	count, err := r.rowCount("limit", n.Count)
+	count, err := r.rowCount("limit", n.Count, input)
 	if err != nil {
 		return nil, err
 	}
@@ -26,7 +26,7 @@ func (r *resolver) limit(n *ast.Limit, input *relation) (*relation, error) {
 }
 
 func (r *resolver) offset(n *ast.Offset, input *relation) (*relation, error) {
-	count, err := r.rowCount("offset", n.Count)
+	count, err := r.rowCount("offset", n.Count, input)
 	if err != nil {
 		return nil, err
 	}
@@ -41,8 +41,8 @@ func (r *resolver) tail(n *ast.Tail, input *relation) (*relation, error) {
 	return input.wrappedIn(&plan.Limit{Input: input.node, Count: n.Count, FromEnd: true}), nil
 }
 
-func (r *resolver) rowCount(name string, e ast.Expr) (int64, error) {
-	v, err := r.emptyScope().value(e)
+func (r *resolver) rowCount(name string, e ast.Expr, input *relation) (int64, error) {
+	v, err := r.scopeOver(input, otherClause).value(e)
 	if err != nil {
 		return 0, err
 	}

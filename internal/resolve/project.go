@@ -86,7 +86,7 @@ func (s *scope) alias(parts []string) (v value, ok bool, err error) {
 	}
 	var found []*selected
 	for _, item := range s.list.items {
-		if item.aliased && s.sameName(item.name, parts[0]) {
+		if (item.aliased || s.clause == groupClause) && s.sameName(cmp.Or(item.name, item.title, item.label), parts[0]) {
 			found = append(found, item)
 		}
 	}

@@ -61,15 +61,28 @@ func (re *reach) find(s *scope, n *ast.Name, inAggregate bool) (match, error) {
 		if m.found() && level != re.top {
 			re.reached[m.column.ID] = true
 		}
-		if err != nil || m.found() {
+		// A sort passes over a level at which the name is ambiguous.
+		if m.found() || err != nil && (s.clause != sortClause || n.Plan != nil) {
 			return m, err
 		}
 		if level.aggregation != nil {
 			re.aggregation = level.aggregation
-			return s.findIn(level.aggregation.input, n)
+			return re.findInKeys(s, n)
 		}
 	}
 	return match{}, nil
+}
+
+// findInKeys looks in the aggregation's input, where a column that no key reads
+// yields to one of the enclosing query.
+func (re *reach) findInKeys(s *scope, n *ast.Name) (match, error) {
+	m, err := s.findIn(re.aggregation.input, n)
+	if m.found() && s.outer != nil && !(plan.ColumnSet{}).Add(mapped(re.aggregation.keys, value.expression)...)[m.column.ID] {
+		if outer, _ := s.outer.scope.column(n, false); outer.found() {
+			return match{}, nil
+		}
+	}
+	return m, err
 }
 
 // settle rewrites an expression to read the top relation's node, and makes that

@@ -39,5 +39,5 @@ func (r *resolver) repartition(n *ast.Repartition, input *relation) (*relation, 
 		return nil, err
 	}
 	node.Hash, err = s.reach.settle(hash.expr)
-	return input.wrappedIn(node), err
+	return input.wrappedIn(node), cmp.Or(err, s.refuseSubqueries(hash))
 }

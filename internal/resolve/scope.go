@@ -37,6 +37,7 @@ const (
 	filterClause
 	joinClause
 	groupClause
+	sortClause
 )
 
 // scope is where the expressions of one operator are resolved.
@@ -73,7 +74,11 @@ func (s *scope) name(n *ast.Name) (value, error) {
 	}
 	if n.Plan == nil {
 		if call := bareFunction(n); call != nil {
-			return s.call(call)
+			v, err := s.call(call)
+			if strings.EqualFold(n.Parts[0], "grouping__id") {
+				v.name = "grouping__id"
+			}
+			return v, err
 		}
 		if v, ok, err := s.alias(n.Parts); ok || err != nil {
 			return v, err

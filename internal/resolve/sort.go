@@ -12,7 +12,7 @@ import (
 )
 
 func (r *resolver) sort(n *ast.Sort, input *relation) (*relation, error) {
-	s := r.reachingScope(input, otherClause, preferOutput)
+	s := r.reachingScope(input, sortClause, preferOutput)
 	uses := r.outer.uses()
 	var keys []plan.SortKey
 	for _, key := range n.Keys {
@@ -46,11 +46,15 @@ func (s *scope) sortValues(e ast.Expr, alone bool) ([]value, error) {
 		return attributeValues(columns[position-1 : position]), nil
 	}
 	if name, ok := e.(*ast.Name); ok && alone && len(name.Parts) == 1 && strings.EqualFold(name.Parts[0], "all") {
-		if len(s.called(s.input, name.Parts[0])) == 0 {
+		if m, _ := s.column(name, false); !m.found() {
 			return attributeValues(columns), nil
 		}
 	}
+	s.subqueries = nil
 	v, err := s.reaching(e)
+	if err == nil {
+		err = s.refuseSubqueries(v)
+	}
 	return []value{v}, err
 }
 

@@ -49,6 +49,26 @@ func (c *correlation) readBy(e plan.Expr) bool {
 	})
 }
 
+// namesIn lists the outer columns in a plan, from its top, as a subquery's label does.
+func (c *correlation) namesIn(n plan.Node) []string {
+	if c.uses() == 0 {
+		return nil
+	}
+	var names []string
+	for _, e := range plan.Exprs(n) {
+		plan.Any(e, func(e plan.Expr) bool {
+			if column, ok := e.(*plan.Column); ok && c.columns[column.ID] {
+				names = append(names, column.Name)
+			}
+			return false
+		})
+	}
+	for _, input := range plan.Inputs(n) {
+		names = append(names, c.namesIn(input)...)
+	}
+	return names
+}
+
 func (c *correlation) readsAny(rel *relation) bool {
 	return slices.ContainsFunc(rel.visible, func(a *attribute) bool { return c.columns[a.column.ID] })
 }
@@ -68,7 +88,7 @@ func (s *scope) outerColumn(n *ast.Name) (v value, ok bool, err error) {
 	enclosing := s.outer.scope
 	m, err := enclosing.column(n, s.inAggregate || enclosing.inAggregate)
 	if err != nil || !m.found() {
-		return value{}, false, err
+		return value{}, false, nil // to Spark, an ambiguous outer name is an unknown one
 	}
 	v, err = s.fields(s.outer.read(m.attribute, m.spelling), m.fields)
 	return v, true, err
@@ -102,12 +122,9 @@ func (s *scope) subquery(e *ast.Subquery) (value, error) {
 		return value{}, err
 	}
 	s.subqueries = append(s.subqueries, inner.outer)
-	outerNames := "(" + strings.Join(inner.outer.reads, ", ") + ")"
+	outerNames := "(" + strings.Join(inner.outer.namesIn(rel.node), ", ") + ")"
 	if e.Kind == ast.ScalarSubquery {
 		return s.scalarSubquery(e, inner, rel, "scalarsubquery"+outerNames)
-	}
-	if s.clause == otherClause {
-		return value{}, errInExistsPlace.New("treeNode", sourceText(e.Span()))
 	}
 	if e.Kind == ast.InSubquery {
 		return inner.inSubquery(e, values, rel, "listquery"+outerNames)
@@ -115,11 +132,29 @@ func (s *scope) subquery(e *ast.Subquery) (value, error) {
 	return value{expr: &plan.Subquery{Kind: plan.ExistsSubquery, Query: s.exact(rel), Span: e.Span()}, label: "exists" + outerNames}, nil
 }
 
+// refuseSubqueries fails for any subquery left in v but a scalar one that is not correlated.
+func (s *scope) refuseSubqueries(v value) error {
+	holds := func(match func(plan.SubqueryKind) bool) bool {
+		return plan.Any(v.expr, func(e plan.Expr) bool {
+			subquery, ok := e.(*plan.Subquery)
+			return ok && match(subquery.Kind)
+		})
+	}
+	correlated := slices.ContainsFunc(s.subqueries, func(c *correlation) bool { return c.uses() > 0 })
+	switch {
+	case holds(func(kind plan.SubqueryKind) bool { return kind != plan.ScalarSubquery }):
+		return errInExistsPlace.New("treeNode", v.label)
+	case correlated && holds(func(plan.SubqueryKind) bool { return true }):
+		return errCorrelatedScalarPlace.New("treeNode", v.label)
+	}
+	return nil
+}
+
 func (s *scope) scalarSubquery(e *ast.Subquery, inner *resolver, rel *relation, label string) (value, error) {
 	if len(rel.visible) != 1 {
 		return value{}, errScalarColumns.New("number", strconv.Itoa(len(rel.visible)))
 	}
-	if inner.outer.uses() > 0 && (s.clause == otherClause || s.clause == joinClause) {
+	if inner.outer.uses() > 0 && s.clause == joinClause {
 		return value{}, errCorrelatedScalarPlace.New("treeNode", sourceText(e.Span()))
 	}
 	return value{expr: &plan.Subquery{Kind: plan.ScalarSubquery, Query: s.exact(rel), Span: e.Span()}, label: label}, nil
