@@ -66,6 +66,7 @@ type (
 		Filter      Expr
 		IgnoreNulls *bool // IGNORE NULLS or RESPECT NULLS, when written
 		WithinGroup []SortKey
+		Row         bool // a struct written (a, b), which names its column differently
 	}
 
 	// NamedArgument is name => value.

@@ -110,7 +110,7 @@ func (p *parser) parenthesized() ast.Expr {
 	}
 	items := bracketed(p, p.namedExpression)
 	if len(items) > 1 {
-		return p.call(start, "struct", items...)
+		return &ast.Call{Pos: p.from(start), Name: []string{"struct"}, Args: items, Row: true}
 	}
 	if _, named := items[0].(*ast.As); named {
 		p.at--

@@ -56,8 +56,7 @@ func equivalent(a, b plan.Expr) bool {
 	left, right := plan.Args(a), plan.Args(b)
 	if a, ok := a.(*plan.Subquery); ok {
 		b, ok := b.(*plan.Subquery)
-		return ok && a.Span.Text != nil && slices.EqualFunc(left, right, equivalent) &&
-			slices.Equal(strings.Fields(sourceText(a.Span)), strings.Fields(sourceText(b.Span)))
+		return ok && a.Span.Text != nil && slices.EqualFunc(left, right, equivalent) && sameText(sourceText(a.Span), sourceText(b.Span))
 	}
 	if len(left) == 0 || len(left) != len(right) {
 		return false
@@ -77,6 +76,11 @@ func equivalent(a, b plan.Expr) bool {
 		}
 	}
 	return swapped != nil && len(left) == 2 && plan.SameExpr(swapped, b) && equivalent(left[0], right[1]) && equivalent(left[1], right[0])
+}
+
+// sameText ignores spacing, unless quotes or comments could give it meaning.
+func sameText(a, b string) bool {
+	return a == b || !strings.ContainsAny(a, "'\"`") && !strings.Contains(a, "--") && slices.Equal(strings.Fields(a), strings.Fields(b))
 }
 
 func (a *aggregation) reads(column *plan.Column) bool {
@@ -252,8 +256,13 @@ func (s *scope) finishAggregate(outerUses int) (*relation, error) {
 	if err := s.outer.refuseSince(outerUses); err != nil {
 		return nil, err
 	}
+	// Spark moves a select list that reads its own aliases out of the aggregation.
+	within := !slices.ContainsFunc(s.list.items, func(item *selected) bool { return item.shared != nil })
 	for _, item := range s.list.items {
 		lifted, err := a.lift(item.expr)
+		if err == nil && within {
+			err = a.refuseCorrelatedScalars(lifted)
+		}
 		if err != nil {
 			return nil, sqlerr.At(a.explain(err), item.span)
 		}

@@ -34,6 +34,8 @@ func (s *scope) call(e *ast.Call) (value, error) {
 		return value{}, err
 	}
 	switch {
+	case e.Row:
+		v.label = rowLabel(v.expr.Type(), args)
 	case e.Distinct:
 		return value{}, unsupportedSyntax(name, "DISTINCT")
 	case e.Filter != nil:
@@ -42,6 +44,14 @@ func (s *scope) call(e *ast.Call) (value, error) {
 		return value{}, unsupportedSyntax(name, "IGNORE NULLS")
 	}
 	return v, nil
+}
+
+func rowLabel(t *types.Type, fields []value) string {
+	parts := make([]string, len(fields))
+	for i, v := range fields {
+		parts[i] = t.Fields[i].Name + ", " + v.label
+	}
+	return "named_struct(" + strings.Join(parts, ", ") + ")"
 }
 
 func unsupportedSyntax(name, syntax string) error {

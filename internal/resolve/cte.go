@@ -1,6 +1,8 @@
 package resolve
 
 import (
+	"cmp"
+
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
@@ -13,6 +15,7 @@ type cte struct {
 	resolver *resolver // the surroundings of its definition
 	// shared is nil for a correlated one, which is resolved afresh at each use.
 	shared *plan.Shared
+	shown  []*attribute    // of shared
 	uses   []*plan.Project // each over a scan of shared
 }
 
@@ -29,7 +32,7 @@ func (r *resolver) with(n *ast.With) (*relation, error) {
 			return nil, err
 		}
 		if r.outer.uses() == uses {
-			c.shared = &plan.Shared{Name: c.Name, Query: r.exact(rel)}
+			c.shared, c.shown = &plan.Shared{Name: c.Name, Query: r.exact(rel)}, rel.visible
 		}
 		next := *r
 		next.ctes, r = c, &next
@@ -66,7 +69,13 @@ func (c *cte) use() (*relation, error) {
 	scan := &plan.SharedScan{Shared: c.shared, Output: mapped(c.shared.Query.Columns(), fresh)}
 	use := &plan.Project{Input: scan, Items: plan.PassThrough(scan.Output)}
 	c.uses = append(c.uses, use)
-	return leaf(use), nil
+	// A column that the query shows twice is still one column.
+	rel, first := leaf(use), map[*plan.Column]*plan.Column{}
+	for i, a := range c.shown {
+		first[a.identity] = cmp.Or(first[a.identity], scan.Output[i])
+		rel.visible[i].identity = first[a.identity]
+	}
+	return rel, nil
 }
 
 func (c *cte) inlineIfUsedOnce() {

@@ -111,7 +111,7 @@ var (
 	errMissingGroupBy = analysis("MISSING_GROUP_BY", "42803",
 		"The query mixes aggregates with plain columns, and has no GROUP BY.")
 	errSubqueryNotGrouped = analysis("SCALAR_SUBQUERY_IS_IN_GROUP_BY_OR_AGGREGATE_FUNCTION", "0A000",
-		"The subquery <sqlExpr> reads a column that is neither grouped nor aggregated.")
+		"The correlated subquery <sqlExpr> must be in GROUP BY or inside an aggregate function.")
 	errNestedAggregate = analysis("NESTED_AGGREGATE_FUNCTION", "42607",
 		"An aggregate function cannot be the argument of another. Compute the inner one in a subquery.")
 	errVolatileAggregate = analysis("AGGREGATE_FUNCTION_WITH_NONDETERMINISTIC_EXPRESSION", "42845",

@@ -72,6 +72,24 @@ func (a *aggregation) lift(e plan.Expr) (plan.Expr, error) {
 	return lifted, failure
 }
 
+// refuseCorrelatedScalars fails for a scalar subquery that reads a key, which
+// Spark allows only as a key itself or within an aggregate call.
+func (a *aggregation) refuseCorrelatedScalars(lifted plan.Expr) (err error) {
+	plan.Any(lifted, func(e plan.Expr) bool {
+		if subquery, ok := e.(*plan.Subquery); ok && subquery.Kind == plan.ScalarSubquery {
+			keys := plan.SetOf(plan.ItemColumns(a.node.Groups))
+			mapSubqueryColumns(subquery, func(column *plan.Column) *plan.Column {
+				if keys[column.ID] {
+					err = &ungrouped{column: column, inSubquery: true}
+				}
+				return column
+			})
+		}
+		return err != nil
+	})
+	return err
+}
+
 func isConstant(e plan.Expr) bool {
 	return !plan.IsVolatile(e) && !plan.Any(e, func(e plan.Expr) bool {
 		switch e.(type) {

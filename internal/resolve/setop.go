@@ -1,7 +1,6 @@
 package resolve
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 
@@ -136,17 +135,12 @@ func (r *resolver) union(left, right *relation, all bool) (*relation, error) {
 		}
 	}
 	visible := make([]*attribute, len(left.visible))
-	partners := make(map[*plan.Column]*plan.Column, len(visible))
 	for i, a := range left.visible {
 		field := a.column.Field
 		field.Nullable = field.Nullable || right.visible[i].column.Nullable()
 		column := r.IDs.New(field)
 		node.Output = append(node.Output, column)
-		// A column shown twice stays one only if the other side repeats its own.
-		partners[a.identity] = cmp.Or(partners[a.identity], right.visible[i].identity)
-		if visible[i] = a.heldIn(column); partners[a.identity] != right.visible[i].identity {
-			visible[i] = newAttribute(column)
-		}
+		visible[i] = a.heldIn(column)
 	}
 	result := &relation{node: node, namespace: &namespace{visible: visible}}
 	if all {
