@@ -63,16 +63,16 @@ linters:
           files:
             - "**/internal/ast/**"
             - "**/internal/plan/**"
+            - "**/internal/coerce/**"
             - "**/internal/function/*.go"
             - "**/internal/source/*.go"
             - "!$test"
-          deny: [*parser, *cast, *coerce, *eval, *codec, *function-plugins, *source-plugins,
+          deny: [*parser, *cast, *eval, *codec, *function-plugins, *source-plugins,
             *resolve, *optimize, *exec, *session, *connect, *root]
         machinery:
           files:
             - "**/internal/parser/**"
             - "**/internal/cast/**"
-            - "**/internal/coerce/**"
             - "**/internal/eval/**"
             - "**/internal/codec/**"
             - "!$test"
