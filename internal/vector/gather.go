@@ -1,6 +1,9 @@
 package vector
 
-import "github.com/firesteel-sql/firesteel/internal/types"
+import (
+	"github.com/firesteel-sql/firesteel/internal/simd"
+	"github.com/firesteel-sql/firesteel/internal/types"
+)
 
 // Gather makes v the given rows of src, in src's shape. It borrows src's text
 // and dictionary.
@@ -71,7 +74,7 @@ func gatherData(dst *Vector, at int, src *Vector, rows []uint32) {
 	case 4:
 		gather(Values[uint32](dst)[at:], Values[uint32](src), rows)
 	case 8:
-		gather(Values[uint64](dst)[at:], Values[uint64](src), rows)
+		simd.Pick(Values[uint64](dst)[at:], Values[uint64](src), rows)
 	default:
 		gather(Values[[2]uint64](dst)[at:], Values[[2]uint64](src), rows)
 	}

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package simd
+
+func pickAVX512(*uint64, *[16]uint64, *uint32, int) { panic("unreachable") }
