@@ -4,14 +4,12 @@ import (
 	"context"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/connect/decode"
 	pb "github.com/firesteel-sql/firesteel/internal/connect/sparkpb"
 	"github.com/firesteel-sql/firesteel/internal/session"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
-
-// sparkVersion is the release whose protocol the server speaks.
-const sparkVersion = "4.3.0"
 
 func (s *service) AnalyzePlan(ctx context.Context, r *pb.AnalyzePlanRequest) (*pb.AnalyzePlanResponse, error) {
 	c, err := s.sessions.enter(r, true)
@@ -22,7 +20,7 @@ func (s *service) AnalyzePlan(ctx context.Context, r *pb.AnalyzePlanRequest) (*p
 	response := &pb.AnalyzePlanResponse{SessionId: c.id, ServerSideSessionId: c.serverID}
 	switch op := r.GetAnalyze().(type) {
 	case *pb.AnalyzePlanRequest_SparkVersion_:
-		response.Result = &pb.AnalyzePlanResponse_SparkVersion_{SparkVersion: &pb.AnalyzePlanResponse_SparkVersion{Version: sparkVersion}}
+		response.Result = &pb.AnalyzePlanResponse_SparkVersion_{SparkVersion: &pb.AnalyzePlanResponse_SparkVersion{Version: conf.SparkVersion}}
 	case *pb.AnalyzePlanRequest_DdlParse:
 		t, err := decode.TypeText(op.DdlParse.GetDdlString())
 		if err != nil {

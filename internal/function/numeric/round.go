@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/cast"
+	"github.com/firesteel-sql/firesteel/internal/coerce"
 	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
@@ -175,6 +176,9 @@ func rewriteDirected(b *function.Binding, name string) (plan.Expr, error) {
 			return nil, err
 		} else if value == nil || b.Args[1].Type().Kind != types.KindInt {
 			return nil, errScaleArgument.New("funcName", types.Quote(b.Name), "paramName", "`scale`", "paramType", `"INT"`)
+		}
+		if t := b.Args[0].Type(); t.IsNumeric() {
+			b.Args[0] = coerce.To(b.Settings, b.Args[0], coerce.AsDecimal(t))
 		}
 		return b.Call(name+"_decimal", b.Args...)
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/firesteel-sql/firesteel/internal/cast"
+	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
@@ -58,7 +59,7 @@ var ilike = function.Scalar{
 	Label: func(b *function.Binding) string { return "ilike(" + b.Labels[0] + ", " + b.Labels[1] + ")" },
 }
 
-func quote(s string) string { return cast.TypedLiteral(s, types.String, nil) }
+func quote(s string) string { return cast.TypedLiteral(s, types.String, conf.Default()) }
 
 func escapeOf(args []plan.Expr) string {
 	if escape, ok := function.Literal[string](args, 2); ok {
