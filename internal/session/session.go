@@ -42,18 +42,9 @@ func (s *Session) ParseWith(sql string, named map[string]ast.Expr, positional []
 	if err != nil || len(named)+len(positional) == 0 {
 		return statement, err
 	}
-	var query *ast.Relation
-	switch statement := statement.(type) {
-	case *ast.Query:
-		query = &statement.Relation
-	case *ast.Explain:
-		query = &statement.Relation
-	case *ast.CreateView:
-		query = &statement.Query
-	default:
-		return statement, nil
+	if query := ast.QueryOf(statement); query != nil {
+		*query = &ast.Bind{Input: *query, Named: named, Positional: positional}
 	}
-	*query = &ast.Bind{Input: *query, Named: named, Positional: positional}
 	return statement, nil
 }
 
