@@ -53,7 +53,7 @@ func Query(ctx context.Context, rel ast.Relation, env *Env) (plan.Node, error) {
 type resolver struct {
 	Env
 	ctx        context.Context
-	files      map[string]source.Table // format.`path` tables that the statement has opened
+	files      map[string]source.Table // what the statement has opened
 	outer      *correlation            // nil outside a subquery
 	ctes       *cte
 	parameters *ast.Bind

@@ -118,6 +118,14 @@ func TestViewsOpenFiles(t *testing.T) {
 	}
 }
 
+func TestAStatementOpensFilesOnce(t *testing.T) {
+	env, catalog := newEnv()
+	read := func() ast.Relation { return &ast.Read{Paths: []string{"/t"}} }
+	if _, err := Query(t.Context(), &ast.Join{Left: read(), Right: read()}, env); err != nil || catalog.opens != 1 {
+		t.Errorf("opened %d times: %v", catalog.opens, err)
+	}
+}
+
 func TestMisspeltNameSuggestsTheNearest(t *testing.T) {
 	env, _ := newEnv()
 	_, err := Query(t.Context(), parse(t, "SELECT prise FROM VALUES (1, 2) t(amount, price)"), env)

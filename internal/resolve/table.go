@@ -9,6 +9,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/source"
 	"github.com/firesteel-sql/firesteel/internal/source/memtable"
+	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
 // fileFormats is the formats that may be queried as format.`path`.
@@ -50,19 +51,25 @@ func (r *resolver) lookUp(n *ast.Table) (target, error) {
 	if len(n.Name) != 2 || !slices.Contains(fileFormats, format) {
 		return target{}, errTableNotFound.New("relationName", quoteName(n.Name))
 	}
-	key := fmt.Sprintf("%s %q %q", format, n.Name[1], n.Options)
+	table, err := r.open(&ast.Read{Format: format, Paths: n.Name[1:], Options: n.Options})
+	return target{table: table}, err
+}
+
+// open lists and describes files once, however often a statement reads them.
+func (r *resolver) open(n *ast.Read) (source.Table, error) {
+	key := fmt.Sprintf("%q %q %q %t %s", n.Format, n.Paths, n.Options, n.Schema == nil, types.Struct(n.Schema...).JSON())
 	if r.files[key] == nil {
-		table, err := r.Catalog.Open(r.ctx, format, n.Name[1:], nil, n.Options)
+		table, err := r.Catalog.Open(r.ctx, n.Format, n.Paths, n.Schema, n.Options)
 		if err != nil {
-			return target{}, err
+			return nil, err
 		}
 		r.files[key] = table
 	}
-	return target{table: r.files[key]}, nil
+	return r.files[key], nil
 }
 
 func (r *resolver) read(n *ast.Read) (*relation, error) {
-	return r.scanRemembered(n, func() (source.Table, error) { return r.Catalog.Open(r.ctx, n.Format, n.Paths, n.Schema, n.Options) })
+	return r.scanRemembered(n, func() (source.Table, error) { return r.open(n) })
 }
 
 func (r *resolver) local(n *ast.Local) (*relation, error) {
