@@ -35,6 +35,9 @@ func (o *optimizer) chooseSides(n *plan.Join) plan.Node {
 	if _, otherCost := o.estimateJoin(other); e.scanned >= smallRows && otherCost < cost {
 		return other
 	}
+	if e.scanned < smallRows && n.Type == plan.RightJoin {
+		return other // so that rows come in the right side's order, as Spark's do
+	}
 	return n
 }
 
