@@ -50,7 +50,7 @@ func (s *service) grpcError(message any, err error) error {
 	}
 	e := sqlerr.Of(err)
 	if e.Name == "INTERNAL_ERROR" {
-		s.log.Error("a call failed", "error", err)
+		s.log.Error("a call failed", "error", err, "cause", e.Cause)
 	}
 	details := describe(e)
 	// Strings always encode.

@@ -1,0 +1,86 @@
+"""Tokens, sessions and settings."""
+
+import uuid
+
+import grpc
+import pytest
+from pyspark.errors import AnalysisException, IllegalArgumentException, SparkNoSuchElementException
+from pyspark.sql.connect import proto
+from pyspark.sql.connect.session import SparkSession
+
+SERVICE = proto.base_pb2.DESCRIPTOR.services_by_name["SparkConnectService"]
+
+
+@pytest.mark.parametrize("headers", [[], [("authorization", "Bearer wrong")]])
+def test_every_call_needs_the_token(server, headers):
+    with grpc.insecure_channel(server.removeprefix("sc://").split("/")[0]) as channel:
+        for method in SERVICE.methods:
+            call = channel.unary_unary(f"/{SERVICE.full_name}/{method.name}")
+            with pytest.raises(grpc.RpcError) as caught:
+                call(b"", metadata=headers)
+            assert caught.value.code() == grpc.StatusCode.UNAUTHENTICATED
+
+
+def test_sessions_are_isolated(server, spark):
+    spark.conf.set("my.key", "mine")
+    spark.range(3).createTempView("numbers")
+    # Even with the same id, another user has another session.
+    for suffix in ["", f";user_id=other;session_id={spark.session_id}"]:
+        other = SparkSession.builder.remote(server + suffix).create()
+        assert other.conf.get("my.key", None) is None
+        with pytest.raises(AnalysisException, match="TABLE_OR_VIEW_NOT_FOUND"):
+            other.table("numbers").collect()
+        other.stop()
+    assert spark.table("numbers").count() == 3
+
+
+def test_a_released_session_stays_closed(server):
+    url = f"{server};session_id={uuid.uuid4()}"
+    first = SparkSession.builder.remote(url).create()
+    first.conf.set("my.key", "mine")
+    first.stop()
+    second = SparkSession.builder.remote(url).create()
+    with pytest.raises(Exception, match="SESSION_CLOSED"):
+        second.conf.get("my.key")
+    second.stop()
+
+
+def test_a_session_that_the_server_has_lost_is_reported(spark):
+    spark.client._server_session_id = str(uuid.uuid4())
+    with pytest.raises(Exception, match="NO_ACTIVE_SESSION"):
+        spark.range(1).collect()
+
+
+def test_settings(spark):
+    key = "spark.sql.ansi.enabled"
+    assert spark.conf.get(key) == "true"
+    assert spark.conf.get(key, "false") == "false"
+    assert spark.conf.isModifiable(key)
+    assert not spark.conf.isModifiable("spark.sql.warehouse.dir")
+    spark.conf.set(key, False)
+    assert spark.conf.getAll[key] == "false"
+    assert spark.sql("select 1 / 0").first()[0] is None
+    spark.conf.unset(key)
+    assert spark.conf.get(key) == "true"
+    with pytest.raises(SparkNoSuchElementException, match="SQL_CONF_NOT_FOUND"):
+        spark.conf.get("no.such.key")
+    with pytest.raises(IllegalArgumentException):
+        spark.conf.set(key, "perhaps")
+
+
+def test_a_command_runs_once(spark):
+    result = spark.sql("set my.key=1")
+    spark.conf.set("my.key", "2")
+    assert [tuple(row) for row in result.collect()] == [("my.key", "1")]
+    assert spark.conf.get("my.key") == "2"
+    assert spark.sql("create temp view v as select 1").collect() == []
+
+
+def test_temporary_views(spark):
+    spark.range(2).createTempView("v")
+    with pytest.raises(AnalysisException, match="TEMP_TABLE_OR_VIEW_ALREADY_EXISTS"):
+        spark.range(3).createTempView("v")
+    spark.range(4).createOrReplaceTempView("v")
+    assert spark.sql("select count(*) from v").first()[0] == 4
+    assert spark.catalog.dropTempView("v")
+    assert not spark.catalog.dropTempView("v")
