@@ -103,7 +103,6 @@ var Table = []Setting{
 	{"spark.sql.parquet.int96RebaseModeInWrite", "CORRECTED", Fixed, nil},
 	{"spark.sql.parquet.int96TimestampConversion", "false", Fixed, boolean},
 	{"spark.sql.parquet.outputTimestampType", "INT96", Fixed, nil},
-	{"spark.sql.parquet.mergeSchema", "false", Fixed, boolean},
 	{"spark.sql.parquet.writeLegacyFormat", "false", Fixed, boolean},
 	{"spark.sql.parser.escapedStringLiterals", "false", Fixed, boolean},
 	{"spark.sql.parser.quotedRegexColumnNames", "false", Fixed, boolean},

@@ -26,3 +26,34 @@ func TestUnpack(t *testing.T) {
 		}
 	})
 }
+
+func TestUnpackRuns(t *testing.T) {
+	EachLevel(func() {
+		random := rand.New(rand.NewPCG(5, 6))
+		for range 1000 {
+			width, src := 1+random.IntN(maxLaneWidth), make([]byte, 0, 1<<14)
+			var want []uint32
+			ends := map[int]int{0: 0} // the values in each whole number of runs, by their bytes
+			for range 1 + random.IntN(8) {
+				count, packed := random.IntN(64), random.IntN(2)
+				run, values := make([]byte, []int{(width + 7) / 8, count * width}[packed]), make([]uint32, 8*count)
+				for i := range run {
+					run[i] = byte(random.Uint32())
+				}
+				if unpackPlain(values, run, width); packed == 0 && count > 0 {
+					values = slices.Repeat(values[:1], count)
+				}
+				src, want = append(append(src, byte(count<<1|packed)), run...), append(want, values...)
+				ends[len(src)] = len(want)
+			}
+			cut, room := random.IntN(2), len(want)+1-random.IntN(2)*random.IntN(len(want)+1)
+			got := make([]uint32, len(want)+64)
+			written, read, greatest := UnpackRuns(got[:room], src[:len(src)-cut], width)
+			whole := Level == AVX512 && cut == 0 && room > len(want)
+			if end, ok := ends[read]; !ok || end != written || written > room || read > len(src)-cut || whole && written < len(want) ||
+				!slices.Equal(got[:written], want[:written]) || slices.Max(got[written:]) != 0 || greatest != slices.Max(got) {
+				t.Fatalf("%v: %d bytes of %d bits gave %d values up to %d", Level, read, width, written, greatest)
+			}
+		}
+	})
+}

@@ -133,7 +133,8 @@ func (t *table) setSchema(schema types.Schema, given bool, names []string, texts
 	for i, name := range names {
 		column, at := types.Field{Name: name, Nullable: true}, t.find(schema, name)
 		if at >= 0 && given {
-			column, schema, at = schema[at], slices.Delete(schema, at, at+1), -1
+			column = schema[at]
+			schema, at = slices.Delete(schema, at, at+1), -1
 		} else {
 			column.Type = inferType(texts[i])
 		}
