@@ -125,11 +125,6 @@ func callIn(b *binding, mode plan.FailureMode, name string, args ...plan.Expr) (
 	return e, err
 }
 
-// calling is the Rewrite of a function that is another with its own failure mode.
-func calling(name string) func(*binding) (plan.Expr, error) {
-	return func(b *binding) (plan.Expr, error) { return callIn(b, b.Mode, name, b.Args...) }
-}
-
 // canFail marks a call as one that raises errors, whatever its mode.
 func canFail(e plan.Expr) {
 	if call, ok := e.(*plan.Call); ok {

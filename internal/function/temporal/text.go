@@ -141,10 +141,10 @@ func parse(b *binding, t *types.Type) (plan.Expr, error) {
 // reinterpret gives what needs no parsing the type t. As in Spark, a timestamp
 // keeps its microseconds, whether or not it has a zone.
 func reinterpret(b *binding, input plan.Expr, t *types.Type) (plan.Expr, error) {
-	switch from := input.Type(); {
-	case from.Kind == types.KindDate:
+	switch input.Type().Kind {
+	case types.KindDate:
 		return reinterpret(b, convert(b, input, types.Timestamp, b.Mode), t)
-	case from.Kind == t.Kind:
+	case t.Kind:
 		return input, nil
 	}
 	return b.Call("as "+t.String(), input)
