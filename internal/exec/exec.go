@@ -69,7 +69,7 @@ func run(ctx context.Context, node plan.Node, options Options, drain func(*worke
 	if options.BatchRows == 0 {
 		options.BatchRows = vector.BatchRows
 	}
-	w := &worker{query: &query{Options: options}, ctx: ctx}
+	w := &worker{query: &query{Options: options}, thread: new(thread), ctx: ctx}
 	w.acquire()
 	defer func() {
 		w.release()

@@ -23,15 +23,19 @@ func NewPool(threads int, budget *memory.Budget) *Pool {
 
 func (p *Pool) threads() int { return cap(p.cores) }
 
-// worker is a goroutine of a query. The first is the caller's, and walks the plan.
+// worker is a goroutine's part in one drain, or in walking the plan.
 type worker struct {
 	*query
-	ctx    context.Context
-	morsel int // the one being produced, counted through all of a flow's phases
+	*thread
+	ctx      context.Context
+	morsel   int // the one being produced, counted through all of a flow's phases
+	cleanups []func()
+}
 
+// thread is the state of a goroutine, which the workers nested on it share.
+type thread struct {
 	hasCore  bool
 	acquired time.Time
-	cleanups []func()
 	stopwatch
 }
 
@@ -71,14 +75,13 @@ func (w *worker) check() error {
 // onExit has cleanup called when the worker's part in the current drain ends.
 func (w *worker) onExit(cleanup func()) { w.cleanups = append(w.cleanups, cleanup) }
 
-// do runs body as a new worker under ctx, which takes over w's core, if any.
+// do runs body on this goroutine, as a new worker under ctx.
 func (w *worker) do(ctx context.Context, body func(*worker) error) (err error) {
-	part := &worker{query: w.query, ctx: ctx, hasCore: w.hasCore, acquired: w.acquired, stopwatch: w.stopwatch}
+	part := &worker{query: w.query, thread: w.thread, ctx: ctx}
 	defer func() {
 		for _, cleanup := range part.cleanups {
 			cleanup()
 		}
-		w.acquired, w.since = part.acquired, part.since
 	}()
 	defer recoverInto(&err)
 	return body(part)
@@ -86,7 +89,7 @@ func (w *worker) do(ctx context.Context, body func(*worker) error) (err error) {
 
 // spawn runs body on a goroutine and core of its own.
 func (w *worker) spawn(ctx context.Context, group *sync.WaitGroup, body func(*worker) error, done func(error)) {
-	helper := &worker{query: w.query, stopwatch: w.stopwatch}
+	helper := &worker{query: w.query, thread: &thread{stopwatch: w.stopwatch}}
 	group.Go(func() {
 		helper.acquire()
 		err := helper.do(ctx, body)
