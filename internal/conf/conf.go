@@ -13,10 +13,9 @@ type Settings struct {
 	TimeZoneName  string         // that setting as it was written
 
 	KeepDecimalScale bool // the opposite of spark.sql.decimalOperations.allowPrecisionLoss
-	Parquet          Parquet
 }
 
 // Default returns Spark's defaults, in UTC.
 func Default() *Settings {
-	return &Settings{ANSI: true, TimeZone: time.UTC, TimeZoneName: "UTC", Parquet: defaultParquet}
+	return &Settings{ANSI: true, TimeZone: time.UTC, TimeZoneName: "UTC"}
 }

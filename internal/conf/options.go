@@ -22,6 +22,7 @@ var (
 	writeDefaults = []optionDefault{
 		{"spark.sql.files.maxRecordsPerFile", "", []string{"maxRecordsPerFile"}},
 		{"spark.sql.parquet.compression.codec", "parquet", []string{"compression", "parquet.compression"}},
+		{"spark.sql.parquet.outputTimestampType", "parquet", []string{"spark.sql.parquet.outputTimestampType"}},
 	}
 )
 

@@ -27,10 +27,7 @@ var Table = []Setting{
 	{"spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED", Honoured, oneOf("CORRECTED", "EXCEPTION", "LEGACY")},
 	{"spark.sql.parquet.int96RebaseModeInRead", "CORRECTED", Honoured, oneOf("CORRECTED", "EXCEPTION", "LEGACY")},
 	{"spark.sql.parquet.mergeSchema", "false", Honoured, boolean},
-	{"spark.sql.parquet.compression.codec", "snappy", Honoured, parquetCodec},
-	{"spark.sql.parquet.datetimeRebaseModeInRead", "CORRECTED", Honoured, parquetDatetimeRebase},
-	{"spark.sql.parquet.int96RebaseModeInRead", "CORRECTED", Honoured, parquetInt96Rebase},
-	{"spark.sql.parquet.outputTimestampType", "INT96", Honoured, parquetTimestamps},
+	{"spark.sql.parquet.outputTimestampType", "INT96", Honoured, oneOf("INT96", "TIMESTAMP_MICROS", "TIMESTAMP_MILLIS")},
 
 	{WarehouseKey, "", Static, nil},
 	{GlobalDatabaseKey, "global_temp", Static, nil},

@@ -19,8 +19,8 @@ const (
 	exception                   // unknown
 )
 
-func rebaseOption(options codec.Options, name, setting string) (rebaseMode, error) {
-	text := options.Get(name, setting)
+func rebaseOption(options codec.Options, name string) (rebaseMode, error) {
+	text := options.Get(name, "CORRECTED")
 	mode := slices.Index([]string{corrected: "CORRECTED", legacy: "LEGACY", exception: "EXCEPTION"}, strings.ToUpper(text))
 	if mode < 0 {
 		return 0, codec.ErrOption.New("option", name, "value", text, "expected", "CORRECTED, LEGACY or EXCEPTION")

@@ -37,10 +37,10 @@ type Format struct {
 func New(options codec.Options, settings *conf.Settings) (codec.Format, error) {
 	f := &Format{settings: settings, options: options}
 	var err error
-	if f.datetimeMode, err = rebaseOption(options, datetimeOption, settings.Parquet.DatetimeRebase); err != nil {
+	if f.datetimeMode, err = rebaseOption(options, datetimeOption); err != nil {
 		return nil, err
 	}
-	if f.int96Mode, err = rebaseOption(options, int96Option, settings.Parquet.Int96Rebase); err != nil {
+	if f.int96Mode, err = rebaseOption(options, int96Option); err != nil {
 		return nil, err
 	}
 	for name := range options {

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/andybalholm/brotli"
@@ -28,12 +29,24 @@ var uncompressed = compressor{format.Uncompressed, "", func(_, src []byte) []byt
 var compressors = map[string]compressor{
 	"none":         uncompressed,
 	"uncompressed": uncompressed,
-	"snappy":       {format.Snappy, ".snappy", s2.EncodeSnappy},
+	"snappy":       {format.Snappy, ".snappy", compressSnappy},
 	"gzip":         {format.Gzip, ".gz", compressGzip},
 	"brotli":       {format.Brotli, ".br", compressBrotli},
 	"lz4":          {format.Lz4, ".lz4hadoop", compressHadoopLZ4},
 	"lz4_raw":      {format.Lz4Raw, ".lz4raw", compressLZ4},
 	"zstd":         {format.Zstd, ".zstd", compressZstd},
+}
+
+// compressSnappy matches within 64 KiB, as the reference encoder does. Further
+// matches take a kind of tag that decoders treat as rare.
+func compressSnappy(buffer, src []byte) []byte {
+	at := binary.PutUvarint(buffer, uint64(len(src)))
+	for block := range slices.Chunk(src, 64<<10) {
+		encoded := s2.EncodeSnappy(buffer[at:], block)
+		_, header := binary.Uvarint(encoded)
+		at += copy(buffer[at:], encoded[header:])
+	}
+	return buffer[:at]
 }
 
 var zstdEncoder = sync.OnceValues(func() (*zstd.Encoder, error) {
@@ -84,8 +97,7 @@ func compressLZ4(buffer, src []byte) []byte {
 func compressHadoopLZ4(buffer, src []byte) []byte {
 	const blockBytes = 32 << 10
 	at := 0
-	for ; len(src) > 0; src = src[min(len(src), blockBytes):] {
-		block := src[:min(len(src), blockBytes)]
+	for block := range slices.Chunk(src, blockBytes) {
 		n := len(compressLZ4(buffer[at+8:], block))
 		binary.BigEndian.PutUint32(buffer[at:], uint32(len(block)))
 		binary.BigEndian.PutUint32(buffer[at+4:], uint32(n))

@@ -40,7 +40,7 @@ type writer struct {
 
 // NewWriter implements [codec.Format].
 func (f *Format) NewWriter(schema types.Schema) (codec.Writer, error) {
-	name := f.options.Get("compression", f.options.Get("parquet.compression", f.settings.Parquet.Codec))
+	name := f.options.Get("compression", f.options.Get("parquet.compression", "snappy"))
 	w := &writer{compressor: compressors[strings.ToLower(name)], sparkJSON: types.Struct(schema...).JSON()}
 	if strings.EqualFold(name, "lzo") {
 		return nil, sqlerr.NotImplemented("the Parquet compression codec LZO")
@@ -52,7 +52,7 @@ func (f *Format) NewWriter(schema types.Schema) (codec.Writer, error) {
 	if w.blockBytes, err = strconv.ParseInt(size, 10, 64); err != nil {
 		return nil, codec.ErrOption.New("option", "parquet.block.size", "value", size, "expected", "a number of bytes")
 	}
-	planner := schemaPlanner{writer: w, timestamps: f.settings.Parquet.Timestamps}
+	planner := schemaPlanner{writer: w, timestamps: strings.ToUpper(f.options.Get("spark.sql.parquet.outputTimestampType", "INT96"))}
 	if err := attempt(func() { planner.plan(schema) }); err != nil {
 		return nil, err
 	}
