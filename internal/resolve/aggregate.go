@@ -233,7 +233,7 @@ func (s *scope) addKey(key value) (int, error) {
 		return 0, errGroupingWithoutSets.New()
 	case t.Contains(isVariant):
 		return 0, errGroupByType.New("sqlExpr", quoteExpr(key.label), "dataType", quoteType(t))
-	case t.Contains(isMap):
+	case t.Contains(isMap): // Spark would sort its entries
 		return 0, sqlerr.NotImplemented("grouping by a map")
 	}
 	if i := a.keyIndex(key.expr); i >= 0 {

@@ -66,14 +66,14 @@ func (s *scope) finishProject(input *relation, outerUses int) (*relation, error)
 // selectItem adds to the select list the items that e stands for.
 func (s *scope) selectItem(e ast.Expr) error {
 	_, aliased := e.(*ast.As)
-	item := selected{span: e.Span(), aliased: aliased}
+	item := selected{span: e.Span()}
 	s.list.current = &item
 	before := len(s.aggregates)
 	values, err := s.values([]ast.Expr{e})
 	item.aggregated = item.aggregated || len(s.aggregates) > before
 	for _, v := range values {
 		each := item
-		each.value = v
+		each.value, each.aliased = v, aliased || v.name != "" && !v.named // Spark aliases a field
 		s.list.items = append(s.list.items, &each)
 	}
 	return err

@@ -52,12 +52,17 @@ func (r *resolver) findIn(rel *relation, n *ast.Name) (match, error) {
 func (re *reach) find(s *scope, n *ast.Name, inAggregate bool) (match, error) {
 	if a := re.aggregation; re.direct && (inAggregate || re.prefers != preferOutput) {
 		m, err := s.findIn(a.input, n)
-		if err == nil && m.found() && (inAggregate || re.prefers == preferInput || a.keyIndex(m.column) >= 0) {
+		if err == nil && m.found() && s.hasFields(m) && (inAggregate || re.prefers == preferInput || a.keyIndex(m.column) >= 0) {
 			return m, nil
 		}
 	}
 	for level := re.top; level != nil; level = level.below {
 		m, err := s.findIn(level, n)
+		if a := re.aggregation; re.direct && m.found() && !s.hasFields(m) {
+			if key, _ := s.findIn(a.input, n); key.found() && s.hasFields(key) {
+				m = match{}
+			}
+		}
 		if m.found() && level != re.top {
 			re.reached[m.column.ID] = true
 		}
@@ -71,6 +76,12 @@ func (re *reach) find(s *scope, n *ast.Name, inAggregate bool) (match, error) {
 		}
 	}
 	return match{}, nil
+}
+
+// hasFields reports whether the rest of a dotted name can be read from its column.
+func (s *scope) hasFields(m match) bool {
+	_, err := s.fields(columnValue(m.attribute, m.spelling), m.fields)
+	return err == nil
 }
 
 // findInKeys looks in the aggregation's input, where a column that no key reads
