@@ -39,9 +39,21 @@ func partition[T any](items []T, test func(T) bool) (yes, no []T) {
 	return yes, no
 }
 
+// filtered returns the items that pass a test; it copies them only if one fails.
 func filtered[T any](items []T, test func(T) bool) []T {
-	yes, _ := partition(items, test)
-	return yes
+	for i, item := range items {
+		if test(item) {
+			continue
+		}
+		kept := items[:i:i]
+		for _, item := range items[i+1:] {
+			if test(item) {
+				kept = append(kept, item)
+			}
+		}
+		return slices.Clip(kept)
+	}
+	return slices.Clip(items)
 }
 
 func all[T any](items []T, test func(T) bool) bool {

@@ -8,6 +8,9 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
+var errSubqueryOverBothSides = sqlerr.Define("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_CORRELATED_EXPRESSION_IN_JOIN_CONDITION",
+	"0A000", sqlerr.Analysis, "A subquery in a join's condition may read only one side of the join: <subqueryExpression>.")
+
 // decorrelate turns lateral joins and subqueries into joins. It leaves only the
 // scalar subqueries that read no outer column.
 //
@@ -53,7 +56,7 @@ func (o *optimizer) lowerSubqueries(n plan.Node) plan.Node {
 		return o.valuesAsUnion(n)
 	}
 	input := plan.Inputs(n)[0]
-	n = plan.MapExprs(n, func(e plan.Expr) plan.Expr { return o.joinSubqueries(&input, e) })
+	n = plan.MapExprs(n, func(e plan.Expr) plan.Expr { return o.joinSubqueries(&input, e, false) })
 	return withInput(n, input)
 }
 
@@ -74,7 +77,7 @@ func (o *optimizer) lowerFilter(n *plan.Filter) plan.Node {
 		}
 	}
 	for _, conjunct := range rest {
-		conjunct = o.joinSubqueries(&input, conjunct)
+		conjunct = o.joinSubqueries(&input, conjunct, false)
 		input = &plan.Filter{Input: input, Condition: conjunct}
 	}
 	return input
@@ -102,9 +105,9 @@ func membership(e plan.Expr) (subquery *plan.Subquery, negated bool) {
 
 // joinSubqueries joins e's subqueries to input, and returns e over the result.
 //
-// In Spark, IN and NOT IN with a subquery are never null: each is false where
-// the standard says unknown.
-func (o *optimizer) joinSubqueries(input *plan.Node, e plan.Expr) plan.Expr {
+// Spark makes IN and NOT IN false where the standard says unknown, unless the
+// value is a null constant. With standard, they are null there.
+func (o *optimizer) joinSubqueries(input *plan.Node, e plan.Expr, standard bool) plan.Expr {
 	if !needsJoin(e) {
 		return e
 	}
@@ -118,11 +121,12 @@ func (o *optimizer) joinSubqueries(input *plan.Node, e plan.Expr) plan.Expr {
 			return plan.MapArgs(e, lower)
 		}
 		subquery = plan.MapArgs(subquery, lower).(*plan.Subquery)
-		join := o.joinMembership(plan.MarkJoin, *input, subquery, negated)
+		mayBeNull := standard || len(subquery.Values) == 1 && isNullLiteral(subquery.Values[0])
+		join := o.joinMembership(plan.MarkJoin, *input, subquery, negated || mayBeNull)
 		join.Mark = o.IDs.New(types.Field{Name: "found", Type: types.Boolean, Nullable: join.Test != nil})
 		*input = join
 		switch {
-		case join.Test != nil:
+		case join.Test != nil && !mayBeNull:
 			return &plan.Not{Input: coalesce(join.Mark, plan.Bool(true))}
 		case negated:
 			return &plan.Not{Input: join.Mark}
@@ -227,14 +231,13 @@ func (o *optimizer) lowerJoinCondition(n *plan.Join) plan.Node {
 		reads := outerColumns(&plan.Values{Rows: [][]plan.Expr{{e}}})
 		for _, side := range []*plan.Node{&join.Left, &join.Right} {
 			if all(columnExprs(reads), columnSet(*side).Covers) {
-				return o.joinSubqueries(side, e)
+				return o.joinSubqueries(side, e, len(reads) == 0) // Spark joins none that reads no column
 			}
 		}
-		o.fail(sqlerr.NotImplemented("a subquery that reads both sides of an outer, semi or anti join"))
+		o.fail(errSubqueryOverBothSides.New("subqueryExpression", plan.Format(e)))
 		return e
 	}
-	condition := lower(pushNegations(n.Condition))
-	join.Condition = condition
+	join.Condition = lower(pushNegations(n.Condition))
 	return &join
 }
 

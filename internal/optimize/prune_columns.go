@@ -82,7 +82,7 @@ func (p *pruner) node(n plan.Node, need plan.ColumnSet) plan.Node {
 			return p.exactly(input, pick(input.Columns(), kept))
 		})}
 	case *plan.Join:
-		if n.Type == plan.MarkJoin && !need[n.Mark.ID] {
+		if addsOnlyUnread(n, need) {
 			return p.node(n.Left, need)
 		}
 	}
@@ -94,6 +94,28 @@ func (p *pruner) node(n plan.Node, need plan.ColumnSet) plan.Node {
 		n = p.subqueries.node(n)
 	}
 	return plan.MapInputs(n, func(input plan.Node) plan.Node { return p.node(input, need) })
+}
+
+// addsOnlyUnread reports whether a join gives each left row once, with columns
+// that are not in need. An unread subquery is such a join.
+func addsOnlyUnread(n *plan.Join, need plan.ColumnSet) bool {
+	unread := func(c *plan.Column) bool { return !need[c.ID] }
+	switch n.Type {
+	case plan.MarkJoin:
+		return unread(n.Mark)
+	case plan.SingleJoin:
+		return all(n.Right.Columns(), unread)
+	case plan.LeftJoin:
+		aggregate, ok := n.Right.(*plan.Aggregate)
+		if !ok || !all(aggregate.Columns(), unread) {
+			return false
+		}
+		keys, _ := splitKeys(n)
+		joined := mapped(keys, func(key plan.JoinKey) plan.Expr { return key.Right })
+		return all(aggregate.Groups, func(group plan.Item) bool { return containsExpr(joined, group.Column) })
+	default:
+		return false
+	}
 }
 
 // trim drops n's own outputs that are not in need, and returns what it needs in turn.
@@ -110,8 +132,13 @@ func trim(n plan.Node, need plan.ColumnSet) (plan.Node, plan.ColumnSet) {
 		output, rows := trimRows(original.Output, original.Rows, need)
 		n, need = &plan.Expand{Input: original.Input, Output: output, Rows: rows}, plan.ColumnSet{}
 	case *plan.Project:
-		n = &plan.Project{Input: original.Input, Items: filtered(original.Items, needed)}
-		need = make(plan.ColumnSet, len(need))
+		items := filtered(original.Items, needed)
+		for _, item := range items { // need is kept, as a long chain passes most of it through
+			if !passesThrough(item) {
+				need.Add(item.Expr)
+			}
+		}
+		return &plan.Project{Input: original.Input, Items: items}, need
 	case *plan.Aggregate:
 		aggregates := filtered(original.Aggregates, needed)
 		if len(aggregates)+len(original.Groups) == 0 {
