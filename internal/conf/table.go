@@ -99,7 +99,6 @@ var Table = []Setting{
 	{"spark.sql.parquet.int96AsTimestamp", "true", Fixed, boolean},
 	{"spark.sql.parquet.int96RebaseModeInWrite", "CORRECTED", Fixed, nil},
 	{"spark.sql.parquet.int96TimestampConversion", "false", Fixed, boolean},
-	{"spark.sql.parquet.outputTimestampType", "INT96", Fixed, nil},
 	{"spark.sql.parquet.writeLegacyFormat", "false", Fixed, boolean},
 	{"spark.sql.parser.escapedStringLiterals", "false", Fixed, boolean},
 	{"spark.sql.parser.quotedRegexColumnNames", "false", Fixed, boolean},
