@@ -4,3 +4,6 @@ package simd
 
 //go:noescape
 func pickAVX512(dst *uint64, table *[16]uint64, codes *uint32, groups int)
+
+//go:noescape
+func pickLargeAVX512(dst *uint64, table *uint64, size uint32, codes *uint32, count int) (done int)

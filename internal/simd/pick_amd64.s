@@ -22,3 +22,107 @@ loop:
 	JNZ       loop
 	VZEROUPPER
 	RET
+
+// func pickLargeAVX512(dst *uint64, table *uint64, size uint32, codes *uint32, count int) (done int)
+// Requires: AVX, AVX512F
+TEXT ·pickLargeAVX512(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), AX
+	MOVQ         table+8(FP), CX
+	MOVQ         codes+24(FP), DX
+	MOVQ         count+32(FP), BX
+	MOVL         size+16(FP), SI
+	VPBROADCASTD SI, Z0
+	SUBL         $0x10, SI
+	MOVL         $0x00000010, R8
+	VPBROADCASTD R8, Z1
+	XORL         DI, DI
+
+near:
+	CMPQ          DI, BX
+	JAE           done
+	VMOVDQU32     (DX)(DI*4), Z2
+	VPCMPUD       $0x05, Z0, Z2, K1
+	KORTESTW      K1, K1
+	JNZ           done
+	MOVL          (DX)(DI*4), R8
+	CMPL          R8, SI
+	JA            scattered
+	VPSUBD.BCST   (DX)(DI*4), Z2, Z2
+	VPCMPUD       $0x05, Z1, Z2, K1
+	KORTESTW      K1, K1
+	JNZ           scattered
+	VMOVDQU64     (CX)(R8*8), Z3
+	VMOVDQU64     64(CX)(R8*8), Z4
+	VEXTRACTI64X4 $0x00, Z2, Y5
+	VPMOVZXDQ     Y5, Z5
+	VPERMI2Q      Z4, Z3, Z5
+	VMOVDQU64     Z5, (AX)(DI*8)
+	VEXTRACTI64X4 $0x01, Z2, Y2
+	VPMOVZXDQ     Y2, Z2
+	VPERMI2Q      Z4, Z3, Z2
+	VMOVDQU64     Z2, 64(AX)(DI*8)
+	ADDQ          $0x10, DI
+	JMP           near
+
+scattered:
+	CMPQ      DI, BX
+	JAE       done
+	VMOVDQU32 (DX)(DI*4), Z1
+	VPCMPUD   $0x05, Z0, Z1, K1
+	KORTESTW  K1, K1
+	JNZ       done
+	MOVL      (DX)(DI*4), SI
+	MOVQ      (CX)(SI*8), SI
+	MOVQ      SI, (AX)(DI*8)
+	MOVL      4(DX)(DI*4), SI
+	MOVQ      (CX)(SI*8), SI
+	MOVQ      SI, 8(AX)(DI*8)
+	MOVL      8(DX)(DI*4), SI
+	MOVQ      (CX)(SI*8), SI
+	MOVQ      SI, 16(AX)(DI*8)
+	MOVL      12(DX)(DI*4), SI
+	MOVQ      (CX)(SI*8), SI
+	MOVQ      SI, 24(AX)(DI*8)
+	MOVL      16(DX)(DI*4), SI
+	MOVQ      (CX)(SI*8), SI
+	MOVQ      SI, 32(AX)(DI*8)
+	MOVL      20(DX)(DI*4), SI
+	MOVQ      (CX)(SI*8), SI
+	MOVQ      SI, 40(AX)(DI*8)
+	MOVL      24(DX)(DI*4), SI
+	MOVQ      (CX)(SI*8), SI
+	MOVQ      SI, 48(AX)(DI*8)
+	MOVL      28(DX)(DI*4), SI
+	MOVQ      (CX)(SI*8), SI
+	MOVQ      SI, 56(AX)(DI*8)
+	MOVL      32(DX)(DI*4), SI
+	MOVQ      (CX)(SI*8), SI
+	MOVQ      SI, 64(AX)(DI*8)
+	MOVL      36(DX)(DI*4), SI
+	MOVQ      (CX)(SI*8), SI
+	MOVQ      SI, 72(AX)(DI*8)
+	MOVL      40(DX)(DI*4), SI
+	MOVQ      (CX)(SI*8), SI
+	MOVQ      SI, 80(AX)(DI*8)
+	MOVL      44(DX)(DI*4), SI
+	MOVQ      (CX)(SI*8), SI
+	MOVQ      SI, 88(AX)(DI*8)
+	MOVL      48(DX)(DI*4), SI
+	MOVQ      (CX)(SI*8), SI
+	MOVQ      SI, 96(AX)(DI*8)
+	MOVL      52(DX)(DI*4), SI
+	MOVQ      (CX)(SI*8), SI
+	MOVQ      SI, 104(AX)(DI*8)
+	MOVL      56(DX)(DI*4), SI
+	MOVQ      (CX)(SI*8), SI
+	MOVQ      SI, 112(AX)(DI*8)
+	MOVL      60(DX)(DI*4), SI
+	MOVQ      (CX)(SI*8), SI
+	MOVQ      SI, 120(AX)(DI*8)
+	ADDQ      $0x10, DI
+	JMP       scattered
+
+done:
+	MOVQ DI, done+40(FP)
+	VZEROUPPER
+	RET

@@ -109,7 +109,7 @@ func (b *snappyTags) run(s *snappyStream) {
 	stash := len(s.dst) + snappyOvershoot
 	blocks := min(len(s.src)-s.read-snappyLookahead, snappyBatch) / 64
 	findSnappyTags(&b.sources[0], &s.src[s.read], blocks, &s.dst[:stash+1][stash])
-	count, lengths := placeSnappyTags(&b.sources[0], &b.starts[0], s.written, stash)
+	count, lengths := placeSnappyTags(&b.sources[0], &b.starts[0], s.written, stash, &s.dst[:s.written+1][s.written])
 	end := b.starts[count]
 	if count == 0 || int(end&0xffff) > len(s.dst)-s.written {
 		return

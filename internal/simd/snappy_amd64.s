@@ -209,7 +209,7 @@ DATA snappyPlaces<>+56(SB)/8, $0x3f3e3d3c3b3a3938
 GLOBL snappyPlaces<>(SB), RODATA|NOPTR, $64
 
 // func findSnappyTags(tags *uint32, src *byte, blocks int, stash *byte)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, POPCNT
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, MMX+, POPCNT
 TEXT ·findSnappyTags(SB), NOSPLIT, $0-32
 	MOVQ         tags+0(FP), AX
 	MOVQ         src+8(FP), CX
@@ -243,54 +243,55 @@ TEXT ·findSnappyTags(SB), NOSPLIT, $0-32
 	KMOVQ        SI, K4
 
 loop:
-	VMOVDQU32 (CX), Z8
-	VMOVDQU32 64(CX), Z9
-	VMOVDQU32 Z8, (BX)
-	VPTESTNMB Z0, Z8, K5
-	VPANDD    Z0, Z8, Z10
-	VPSRLW    $0x02, Z8, Z11
-	VPANDD    Z1, Z11, Z11
-	VPADDB    Z5, Z10, Z10
-	VPADDB    Z6, Z11, K5, Z10
-	VMOVDQA32 Z4, Z11
-	VPERMI2B  Z7, Z10, K1, Z11
-	VMOVDQA32 Z10, Z12
-	VPERMI2B  Z7, Z10, Z12
-	VPERMI2B  Z7, Z12, K2, Z11
-	VMOVDQA32 Z12, Z10
-	VPERMI2B  Z7, Z12, Z10
-	VPERMI2B  Z7, Z10, K3, Z11
-	VMOVDQA32 Z10, Z12
-	VPERMI2B  Z7, Z10, Z12
-	VPERMI2B  Z7, Z12, K4, Z11
-	VMOVDQA32 Z12, Z10
-	VPERMI2B  Z7, Z12, Z10
-	VMOVDQA32 Z11, Z12
-	VMOVDQA32 Z10, Z13
-	VPERMI2B  Z7, Z10, Z12
-	VPERMI2B  Z7, Z10, Z13
-	VPERMB    Z13, Z4, Z4
-	VPANDD    Z1, Z4, Z4
-	VPTESTNMD Z2, Z11, K5
-	VPADDB    Z3, Z11, Z11
-	VPERMI2B  Z9, Z8, Z11
-	VMOVDQU32 Z11, (AX)
-	KMOVW     K5, SI
-	POPCNTQ   SI, SI
-	LEAQ      (AX)(SI*4), AX
-	VPTESTNMD Z2, Z12, K5
-	VPADDB    Z3, Z12, Z12
-	VPERMI2B  Z9, Z8, Z12
-	VMOVDQU32 Z12, (AX)
-	KMOVW     K5, SI
-	POPCNTQ   SI, SI
-	LEAQ      (AX)(SI*4), AX
-	ADDQ      $0x40, CX
-	ADDQ      $0x40, BX
-	DECQ      DX
-	JNZ       loop
-	VMOVDQU32 Z9, (BX)
-	VMOVDQU32 Z0, (AX)
+	VMOVDQU32  (CX), Z8
+	VMOVDQU32  64(CX), Z9
+	VMOVDQU32  Z8, (BX)
+	PREFETCHT0 2048(CX)
+	VPTESTNMB  Z0, Z8, K5
+	VPANDD     Z0, Z8, Z10
+	VPSRLW     $0x02, Z8, Z11
+	VPANDD     Z1, Z11, Z11
+	VPADDB     Z5, Z10, Z10
+	VPADDB     Z6, Z11, K5, Z10
+	VMOVDQA32  Z4, Z11
+	VPERMI2B   Z7, Z10, K1, Z11
+	VMOVDQA32  Z10, Z12
+	VPERMI2B   Z7, Z10, Z12
+	VPERMI2B   Z7, Z12, K2, Z11
+	VMOVDQA32  Z12, Z10
+	VPERMI2B   Z7, Z12, Z10
+	VPERMI2B   Z7, Z10, K3, Z11
+	VMOVDQA32  Z10, Z12
+	VPERMI2B   Z7, Z10, Z12
+	VPERMI2B   Z7, Z12, K4, Z11
+	VMOVDQA32  Z12, Z10
+	VPERMI2B   Z7, Z12, Z10
+	VMOVDQA32  Z11, Z12
+	VMOVDQA32  Z10, Z13
+	VPERMI2B   Z7, Z10, Z12
+	VPERMI2B   Z7, Z10, Z13
+	VPERMB     Z13, Z4, Z4
+	VPANDD     Z1, Z4, Z4
+	VPTESTNMD  Z2, Z11, K5
+	VPADDB     Z3, Z11, Z11
+	VPERMI2B   Z9, Z8, Z11
+	VMOVDQU32  Z11, (AX)
+	KMOVW      K5, SI
+	POPCNTQ    SI, SI
+	LEAQ       (AX)(SI*4), AX
+	VPTESTNMD  Z2, Z12, K5
+	VPADDB     Z3, Z12, Z12
+	VPERMI2B   Z9, Z8, Z12
+	VMOVDQU32  Z12, (AX)
+	KMOVW      K5, SI
+	POPCNTQ    SI, SI
+	LEAQ       (AX)(SI*4), AX
+	ADDQ       $0x40, CX
+	ADDQ       $0x40, BX
+	DECQ       DX
+	JNZ        loop
+	VMOVDQU32  Z9, (BX)
+	VMOVDQU32  Z0, (AX)
 	VZEROUPPER
 	RET
 
@@ -304,9 +305,9 @@ DATA snappyLanes<>+48(SB)/8, $0x0000000d0000000c
 DATA snappyLanes<>+56(SB)/8, $0x0000000f0000000e
 GLOBL snappyLanes<>(SB), RODATA|NOPTR, $64
 
-// func placeSnappyTags(sources *uint32, starts *uint32, written int, stash int) (count int, lengths uint32)
-// Requires: AVX, AVX512DQ, AVX512F, BMI, POPCNT
-TEXT ·placeSnappyTags(SB), NOSPLIT, $0-44
+// func placeSnappyTags(sources *uint32, starts *uint32, written int, stash int, out *byte) (count int, lengths uint32)
+// Requires: AVX, AVX512DQ, AVX512F, BMI, MMX+, POPCNT
+TEXT ·placeSnappyTags(SB), NOSPLIT, $0-52
 	MOVQ         sources+0(FP), AX
 	MOVQ         starts+8(FP), CX
 	MOVQ         written+16(FP), DX
@@ -338,9 +339,11 @@ TEXT ·placeSnappyTags(SB), NOSPLIT, $0-44
 	VMOVDQU32    snappyLanes<>+0(SB), Z14
 	VALIGND      $0x0e, Z10, Z14, Z15
 	MOVQ         $-16, DX
+	MOVQ         out+32(FP), SI
 
 loop:
 	ADDQ       $0x10, DX
+	PREFETCHT0 (SI)(DX*4)
 	VMOVDQU32  (AX)(DX*4), Z16
 	VPANDD     Z3, Z16, Z18
 	VPTESTNMD  Z3, Z16, K1
@@ -388,9 +391,9 @@ loop:
 	VPORD      Z20, Z12, Z12
 	VALIGND    $0x0e, Z10, Z19, Z16
 	VPCMPEQD   Z16, Z22, K1
-	KMOVW      K1, SI
-	POPCNTL    SI, SI
-	CMPL       SI, $0x04
+	KMOVW      K1, DI
+	POPCNTL    DI, DI
+	CMPL       DI, $0x04
 	JB         shortened
 	VALIGND    $0x0e, Z10, Z17, Z16
 	VPCMPD     $0x02, Z16, Z17, K1, K1
@@ -406,7 +409,7 @@ shortened:
 	JZ        loop
 	TZCNTQ    BX, BX
 	ADDQ      BX, DX
-	MOVQ      DX, count+32(FP)
+	MOVQ      DX, count+40(FP)
 	VALIGND   $0x01, Z12, Z12, Z20
 	VPORD     Z20, Z12, Z12
 	VALIGND   $0x02, Z12, Z12, Z20
@@ -416,7 +419,7 @@ shortened:
 	VALIGND   $0x08, Z12, Z12, Z20
 	VPORD     Z20, Z12, Z12
 	VMOVD     X12, BX
-	MOVL      BX, lengths+40(FP)
+	MOVL      BX, lengths+48(FP)
 	VZEROUPPER
 	RET
 

@@ -114,14 +114,17 @@ func (p *pager) bytes(offset int64, n int) []byte {
 	if at >= 0 && at+int64(n) <= int64(len(p.buffer)) {
 		return p.buffer[at:][:n]
 	}
-	kept := 0
-	if at >= 0 && at < int64(len(p.buffer)) {
-		kept = copy(p.buffer, p.buffer[at:])
+	switch {
+	case at < 0 || at > int64(len(p.buffer)):
+		p.buffer, p.start = p.buffer[:0], offset
+	case at > int64(len(p.buffer))/2: // moving what is left is cheap
+		p.buffer, p.start = p.buffer[:copy(p.buffer, p.buffer[at:])], offset
 	}
 	wanted := min(int64(max(n+headerGuess, p.readAhead)), p.end-offset, p.fileSize-offset)
-	p.buffer, p.start = grown(p.buffer[:kept], max(n, int(wanted))), offset
-	readAt(p.file, p.buffer[kept:], offset+int64(kept))
-	return p.buffer[:n]
+	skipped, kept := int(offset-p.start), len(p.buffer)
+	p.buffer = grown(p.buffer, skipped+max(n, int(wanted)))
+	readAt(p.file, p.buffer[kept:], p.start+int64(kept))
+	return p.buffer[skipped:][:n]
 }
 
 // header moves to the next page, without reading it.

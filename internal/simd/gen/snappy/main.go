@@ -76,6 +76,7 @@ func find() {
 	Label("loop")
 	block, following := loaded(Mem{Base: src}), loaded(Mem{Base: src, Disp: 64})
 	VMOVDQU32(block, Mem{Base: stash})
+	PREFETCHT0(Mem{Base: src, Disp: 2048})
 	next, length, literal := ZMM(), ZMM(), K()
 	VPTESTNMB(kindBits, block, literal)
 	VPANDD(kindBits, block, next)
@@ -148,7 +149,7 @@ func (c decoder) decode(words reg.VecVirtual) (offset, length, size reg.VecVirtu
 // rare or unsound. It returns how many came before, and their lengths less one, ORed.
 func place() {
 	lanes := table("snappyLanes", 16, func(i int) uint32 { return uint32(i) })
-	TEXT("placeSnappyTags", NOSPLIT, "func(sources, starts *uint32, written, stash int) (count int, lengths uint32)")
+	TEXT("placeSnappyTags", NOSPLIT, "func(sources, starts *uint32, written, stash int, out *byte) (count int, lengths uint32)")
 	Pragma("noescape")
 	sources, starts := Load(Param("sources"), GP64()), Load(Param("starts"), GP64())
 	written, stash, count, stops := ZMM(), ZMM(), GP64(), GP64()
@@ -162,9 +163,11 @@ func place() {
 	zero, before, lengths, lastLane, own, twoBack := zeros(), zeros(), zeros(), broadcast(15), loaded(lanes), ZMM()
 	VALIGND(U8(14), zero, own, twoBack)
 	MOVQ(I32(-16), count)
+	out := Load(Param("out"), GP64())
 
 	Label("loop")
 	ADDQ(U8(16), count)
+	PREFETCHT0(Mem{Base: out, Index: count, Scale: 4}) // for the moves, at four bytes a tag
 	offset, length, both, literal := c.decode(loaded(Mem{Base: sources, Index: count, Scale: 4}))
 	VPSLLD(U8(16), both, both)
 	VPORD(length, both, both)
