@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/plan"
@@ -15,11 +14,12 @@ import (
 // aggregation is a GROUP BY being built. HAVING and ORDER BY add calls to it
 // after its select list is done.
 type aggregation struct {
-	ids   *plan.IDs
-	input *relation
-	node  *plan.Aggregate
-	keys  []value     // over the input, one for each of the node's first groups
-	calls []plan.Expr // over the input, one for each of the node's aggregates
+	ids     *plan.IDs
+	input   *relation
+	node    *plan.Aggregate
+	keys    []value          // over the input, one for each of the node's first groups
+	byPrint map[uint64][]int // positions in keys, by fingerprint
+	calls   []plan.Expr      // over the input, one for each of the node's aggregates
 
 	// groupings holds calls of grouping and grouping_id, by the column that
 	// stands for each until the keys are known.
@@ -30,7 +30,7 @@ type aggregation struct {
 }
 
 func (r *resolver) newAggregation(input *relation) *aggregation {
-	return &aggregation{ids: r.IDs, input: input, node: &plan.Aggregate{Input: input.node}}
+	return &aggregation{ids: r.IDs, input: input, byPrint: map[uint64][]int{}, node: &plan.Aggregate{Input: input.node}}
 }
 
 // add returns the column that holds an aggregate call's result.
@@ -41,46 +41,6 @@ func (a *aggregation) add(call *plan.AggregateCall, label string) *plan.Column {
 	item := a.ids.Define(label, a.sets.expanded(call))
 	a.calls, a.node.Aggregates = append(a.calls, call), append(a.node.Aggregates, item)
 	return item.Column
-}
-
-func (a *aggregation) keyIndex(e plan.Expr) int {
-	return slices.IndexFunc(a.keys, func(key value) bool { return equivalent(key.expr, e) })
-}
-
-// equivalent is [plan.SameExpr], but lets the operands of a comparison, a sum or
-// a product stand in either order, and takes subqueries of one text as the same.
-func equivalent(a, b plan.Expr) bool {
-	if plan.SameExpr(a, b) {
-		return true
-	}
-	left, right := plan.Args(a), plan.Args(b)
-	if a, ok := a.(*plan.Subquery); ok {
-		b, ok := b.(*plan.Subquery)
-		return ok && a.Span.Text != nil && slices.EqualFunc(left, right, equivalent) && sameText(sourceText(a.Span), sourceText(b.Span))
-	}
-	if len(left) == 0 || len(left) != len(right) {
-		return false
-	}
-	if plan.SameExpr(plan.WithArgs(a, right), b) && slices.EqualFunc(left, right, equivalent) {
-		return true
-	}
-	var swapped plan.Expr
-	switch a := a.(type) {
-	case *plan.Compare:
-		swapped = &plan.Compare{Op: a.Op.Flip(), Left: right[0], Right: right[1]}
-	case *plan.And, *plan.Or:
-		swapped = plan.WithArgs(a, right)
-	case *plan.Call:
-		if a.Name == "+" || a.Name == "*" {
-			swapped = plan.WithArgs(a, right)
-		}
-	}
-	return swapped != nil && len(left) == 2 && plan.SameExpr(swapped, b) && equivalent(left[0], right[1]) && equivalent(left[1], right[0])
-}
-
-// sameText ignores spacing, unless quotes or comments could give it meaning.
-func sameText(a, b string) bool {
-	return a == b || !strings.ContainsAny(a, "'\"`") && !strings.Contains(a, "--") && slices.Equal(strings.Fields(a), strings.Fields(b))
 }
 
 func (a *aggregation) reads(column *plan.Column) bool {
@@ -243,6 +203,8 @@ func (s *scope) addKey(key value) (int, error) {
 	if group.Column, _ = key.expr.(*plan.Column); group.Column == nil {
 		group = s.IDs.Define(cmp.Or(key.name, key.label), key.expr)
 	}
+	mark := fingerprint(key.expr)
+	a.byPrint[mark] = append(a.byPrint[mark], len(a.keys))
 	a.keys, a.node.Groups = append(a.keys, key), append(a.node.Groups, group)
 	return len(a.keys) - 1, nil
 }
