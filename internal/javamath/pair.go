@@ -1,9 +1,9 @@
 // Package javamath computes elementary functions to the digits that Spark prints.
 //
 // Go's own are often one or more units off in the last place: its Log10(1000) is
-// not 3. Where Java specifies a formula (StrictMath), that formula is used here.
-// The other results are rounded from about 65 bits, and so agree with Java's in
-// nearly every case, and otherwise differ by one unit in the last place.
+// not 3. Exponentials and logarithms follow the formulas that Java's StrictMath
+// specifies. The other results are rounded from about 65 bits, so they agree with
+// Java's in most cases, and otherwise differ in the last place.
 //
 // float64(…) around a product keeps it from being fused with a sum, so that
 // every processor gives the same result.

@@ -66,10 +66,21 @@ func angle(y, x pair) float64 {
 func otherSide(x float64) pair { return sum(1, -x).times(sum(1, x)).sqrt() }
 
 // Atan2 returns the angle of the point (x, y).
-func Atan2(y, x float64) float64 { return angle(pair{hi: y}, pair{hi: x}) }
+// Like Java's, it rounds the slope first.
+func Atan2(y, x float64) float64 {
+	if !ordinary(x) || !ordinary(y) {
+		return math.Atan2(y, x)
+	}
+	const restOfPi = 1.2246467991473532e-16
+	turn := Atan(math.Abs(y / x))
+	if x < 0 {
+		turn = math.Pi - (turn - restOfPi)
+	}
+	return math.Copysign(turn, y)
+}
 
 // Atan returns the inverse tangent of x.
-func Atan(x float64) float64 { return Atan2(x, 1) }
+func Atan(x float64) float64 { return angle(pair{hi: x}, pair{hi: 1}) }
 
 // Asin returns the inverse sine of x.
 func Asin(x float64) float64 { return angle(pair{hi: x}, otherSide(x)) }
@@ -82,5 +93,5 @@ func Hypot(x, y float64) float64 {
 	if !ordinary(x) || !ordinary(y) {
 		return math.Hypot(x, y)
 	}
-	return product(x, x).plus(product(y, y)).sqrt().hi
+	return math.Sqrt(product(x, x).plus(product(y, y)).hi)
 }

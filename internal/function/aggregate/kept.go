@@ -1,9 +1,7 @@
 package aggregate
 
 import (
-	"github.com/firesteel-sql/firesteel/internal/coerce"
 	"github.com/firesteel-sql/firesteel/internal/function"
-	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -90,80 +88,6 @@ func (k *keptRows) Result(from, n int, out *vector.Vector) error {
 	k.Grow(0)
 	out.Gather(k.store.Columns[0], k.rows[from:from+n])
 	return nil
-}
-
-// ranked keeps the row whose last column is least or greatest, and not null.
-type ranked struct {
-	keptRows
-	compare key.Compare
-	sign    int
-	least   int // the least order, times sign, by which a row replaces another
-}
-
-func newRanked(columns []*types.Type, greatest bool) *ranked {
-	r := &ranked{keptRows: keptRows{types: columns}, compare: key.Comparer(columns[len(columns)-1]), sign: -1}
-	if greatest {
-		r.sign = 1
-	}
-	// Of rows that tie, Spark's min and max keep the first; min_by and max_by, the last.
-	if len(columns) == 1 {
-		r.least = 1
-	}
-	return r
-}
-
-func (r *ranked) StateTypes() []*types.Type { return r.types }
-
-func (r *ranked) Update(groups *function.Groups, args []*vector.Vector) error {
-	rank, kept := args[len(args)-1], r.store.Columns[len(args)-1]
-	for i, id := range groups.IDs {
-		if rank.IsNull(i) {
-			continue
-		}
-		rivals, rival := kept, r.rows[id]
-		if r.chosen[id] != 0 {
-			rivals, rival = rank, r.chosen[id]-1
-		} else if rival == 0 {
-			r.choose(id, i)
-			continue
-		}
-		if r.sign*r.compare(rank, i, rivals, int(rival)) >= r.least {
-			r.choose(id, i)
-		}
-	}
-	r.keepChosen(args)
-	return nil
-}
-
-func (r *ranked) Merge(groups *function.Groups, state []*vector.Vector) error {
-	return r.Update(groups, state)
-}
-
-func (r *ranked) State(from, n int, out []*vector.Vector) {
-	for i, column := range r.store.Columns {
-		out[i].Gather(column, r.rows[from:from+n])
-	}
-}
-
-var (
-	minBy = extremeBy("min_by", "least", "a", false)
-	maxBy = extremeBy("max_by", "greatest", "b", true)
-)
-
-func extremeBy(name, which, want string, greatest bool) function.Aggregate {
-	return function.Aggregate{
-		Name:    name,
-		Doc:     "Returns x from the row with the " + which + " y.",
-		Example: function.Example{SQL: name + "(x, y) FROM VALUES ('a', 1), ('b', 2) t(x, y)", Want: want},
-		Args:    function.Args(function.Any, function.Any),
-		ResultOf: func(b *function.Binding) (*types.Type, error) {
-			return b.Args[0].Type(), b.CheckOrderable(b.Args[1].Type())
-		},
-		Traits: plan.OrderSensitive,
-		Accumulator: func(call *plan.AggregateCall) (function.Accumulator, error) {
-			return newRanked(coerce.Types(call.Args), greatest), nil
-		},
-	}
 }
 
 // positional keeps the first or the last value.

@@ -32,13 +32,8 @@ var elementary = []function.Scalar{
 	unary("sinh", "hyperbolic sine", "0", "0.0", javamath.Sinh),
 	unary("cosh", "hyperbolic cosine", "0", "1.0", javamath.Cosh),
 	unary("tanh", "hyperbolic tangent", "0", "0.0", javamath.Tanh),
-	unary("asinh", "inverse hyperbolic sine", "0", "0.0", func(x float64) float64 {
-		if math.IsInf(x, -1) {
-			return x
-		}
-		return javamath.Log(x + math.Sqrt(float64(x*x)+1))
-	}),
-	unary("acosh", "inverse hyperbolic cosine", "1", "0.0", func(x float64) float64 { return javamath.Log(x + math.Sqrt(float64(x*x)-1)) }),
+	unary("asinh", "inverse hyperbolic sine", "0", "0.0", func(x float64) float64 { return inverseHyperbolic(x, 1) }),
+	unary("acosh", "inverse hyperbolic cosine", "1", "0.0", func(x float64) float64 { return inverseHyperbolic(x, -1) }),
 	unary("atanh", "inverse hyperbolic tangent", "0", "0.0", func(x float64) float64 { return (math.Log1p(x) - math.Log1p(-x)) / 2 }),
 	unary("degrees", "size in degrees", "pi()", "180.0", func(x float64) float64 { return x * (180 / math.Pi) }),
 	unary("radians", "size in radians", "180", "3.141592653589793", func(x float64) float64 { return x * (math.Pi / 180) }),
@@ -55,6 +50,18 @@ var elementary = []function.Scalar{
 	ofTwo("hypot", "Returns the root of the sum of two squares.", "3, 4", "5.0", javamath.Hypot),
 	ofTwo("power", "Returns x to the power y.", "2, 3", "8.0", javamath.Pow),
 	asWritten(ofTwo("pow", "Returns x to the power y.", "2, 3", "8.0", javamath.Pow)),
+}
+
+// inverseHyperbolic returns log(x + sqrt(x² + offset)).
+func inverseHyperbolic(x, offset float64) float64 {
+	square := float64(x * x)
+	switch {
+	case offset < 0 && x < 1:
+		return math.NaN()
+	case math.IsInf(square, 1):
+		return math.Copysign(javamath.Log(math.Abs(x))+math.Ln2, x)
+	}
+	return javamath.Log(x + math.Sqrt(square+offset))
 }
 
 func inCapitals(b *function.Binding) string { return b.Format(strings.ToUpper(b.Name)) }

@@ -10,6 +10,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/simd"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -90,8 +91,13 @@ func patternTest[T any](b *function.Binding, name string, compile func(string) (
 }
 
 func newLike(call *plan.Call) (function.Kernel, error) {
+	return matching(func(pattern string) (*likePattern, error) { return compileLike(pattern, escapeOf(call.Args)) }), nil
+}
+
+// matching tests the first argument against what compile makes of the second.
+func matching(compile func(string) (*likePattern, error)) function.Kernel {
 	var patterns function.Reader[string]
-	compiled := lastCompiled(func(pattern string) (*likePattern, error) { return compileLike(pattern, escapeOf(call.Args)) })
+	compiled := lastCompiled(compile)
 	return func(out *vector.Vector, in *vector.Batch) error {
 		out.Reset(types.Boolean, in.Len)
 		texts, pattern, matches := in.Columns[0], patterns.Read(in.Columns[1]), vector.Values[bool](out)
@@ -110,7 +116,7 @@ func newLike(call *plan.Call) (function.Kernel, error) {
 			}
 			return err
 		})
-	}, nil
+	}
 }
 
 // lastCompiled remembers what compile made of the latest text.
@@ -131,7 +137,10 @@ func lastCompiled[T any](compile func(text string) (T, error)) func(text string)
 }
 
 // likePattern is the parts of a pattern between its % signs.
-type likePattern struct{ parts []likePart }
+type likePattern struct {
+	parts []likePart
+	rows  []uint32 // scratch
+}
 
 // likePart is literal texts, with any one character between each and the next.
 type likePart []string
@@ -163,16 +172,36 @@ func compileLike(pattern, escape string) (*likePattern, error) {
 	return p, nil
 }
 
+// matchAll first drops the rows that lack one of the literal texts.
 func (p *likePattern) matchAll(matches []bool, texts *vector.Vector) {
-	views, buffers := vector.Values[vector.View](texts)[:len(matches)], texts.Buffers
-	// A view holds its first four bytes, which settle most tests of a prefix.
-	var prefix [4]byte
-	mask := uint32(1<<(8*copy(prefix[:], p.parts[0][0])) - 1)
-	want := binary.LittleEndian.Uint32(prefix[:])
-	for i := range views {
-		view := &views[i]
-		matches[i] = view.Prefix&mask == want && p.match(asString(view.Bytes(buffers)))
+	views, buffers := vector.Values[vector.View](texts), texts.Buffers
+	p.rows = append(p.rows[:0], vector.Identity(len(matches))...)
+	rows := p.rows
+	if prefix := p.parts[0][0]; prefix != "" {
+		rows = keepPrefixed(rows, views, prefix)
 	}
+	for i := 1; i < len(p.parts)-1; i++ {
+		for _, literal := range p.parts[i] {
+			rows = simd.KeepMayContain(rows, vector.Values[[4]uint32](texts), buffers, asBytes(literal))
+		}
+	}
+	clear(matches)
+	for _, row := range rows {
+		matches[row] = p.match(asString(views[row].Bytes(buffers)))
+	}
+}
+
+// keepPrefixed judges by the four bytes that every view holds.
+func keepPrefixed(rows []uint32, views []vector.View, prefix string) []uint32 {
+	var head [4]byte
+	mask := uint32(1<<(8*copy(head[:], prefix)) - 1)
+	want, n := binary.LittleEndian.Uint32(head[:]), 0
+	for _, row := range rows {
+		if rows[n] = row; views[row].Prefix&mask == want {
+			n++
+		}
+	}
+	return rows[:n]
 }
 
 // match places each part as early as it can, which leaves the most for the others.

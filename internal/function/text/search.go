@@ -76,22 +76,33 @@ var findInSet = function.Scalar{
 }
 
 var (
-	startsWith = textTest("startswith", "starts with", "Sp", strings.HasPrefix)
-	endsWith   = textTest("endswith", "ends with", "rk", strings.HasSuffix)
-	contains   = textTest("contains", "contains", "par", strings.Contains)
+	startsWith = textTest("startswith", "starts with", "Sp", function.Binary(strings.HasPrefix))
+	endsWith   = textTest("endswith", "ends with", "rk", function.Binary(strings.HasSuffix))
+	contains   = textTest("contains", "contains", "par", function.PerCall(newContains))
 )
 
-func textTest(name, meaning, part string, test func(s, part string) bool) function.Scalar {
+func textTest(name, meaning, part string, test function.Implementation) function.Scalar {
 	return function.Scalar{
 		Name:    name,
 		Doc:     "Returns whether the first string or binary value " + meaning + " the second.",
 		Example: function.Example{SQL: name + "('Spark', '" + part + "')", Want: "true"},
 		Overloads: []function.Overload{
-			{Args: function.Args(types.String, types.String), Result: types.Boolean, Kernel: function.Binary(test)},
-			{Args: function.Args(types.Binary, types.Binary), Result: types.Boolean, Kernel: function.Binary(test)},
+			{Args: function.Args(types.String, types.String), Result: types.Boolean, Kernel: test},
+			{Args: function.Args(types.Binary, types.Binary), Result: types.Boolean, Kernel: test},
 		},
 		Null: func(b *function.Binding) bool {
 			return function.NullIfArgument(b) || allOfKind(b.Args, types.KindBinary)
 		},
 	}
+}
+
+func newContains(call *plan.Call) (function.Implementation, error) {
+	if _, ok := function.Literal[string](call.Args, 1); !ok {
+		return function.Binary(strings.Contains), nil
+	}
+	return function.Implementation{New: func(*plan.Call) (function.Kernel, error) {
+		return matching(func(part string) (*likePattern, error) {
+			return &likePattern{parts: []likePart{{""}, {part}, {""}}}, nil
+		}), nil
+	}}, nil
 }

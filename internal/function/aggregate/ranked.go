@@ -1,0 +1,126 @@
+package aggregate
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/firesteel-sql/firesteel/internal/coerce"
+	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/key"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+// ranked keeps the row whose last column is least or greatest, and not null.
+type ranked struct {
+	keptRows
+	compare key.Compare
+	sign    int
+	// heads holds the start of each group's rank, if that is text. It settles most
+	// comparisons without a visit to the store.
+	heads []uint64
+	least int // the least order, times sign, by which a row replaces another
+}
+
+func newRanked(columns []*types.Type, greatest bool) *ranked {
+	r := &ranked{keptRows: keptRows{types: columns}, compare: key.Comparer(columns[len(columns)-1]), sign: -1}
+	if greatest {
+		r.sign = 1
+	}
+	// Of rows that tie, Spark's min and max keep the first; min_by and max_by, the last.
+	if len(columns) == 1 {
+		r.least = 1
+	}
+	return r
+}
+
+func (r *ranked) StateTypes() []*types.Type { return r.types }
+
+func (r *ranked) Size() int64 { return r.keptRows.Size() + bytesOf(r.heads) }
+
+func (r *ranked) Reset() {
+	r.keptRows.Reset()
+	r.heads = r.heads[:0]
+}
+
+func (r *ranked) Update(groups *function.Groups, args []*vector.Vector) error {
+	rank := args[len(args)-1]
+	if rank.Type.Layout() == types.LayoutBytes {
+		r.chooseTexts(groups.IDs, rank)
+	} else {
+		for i, id := range groups.IDs {
+			if !rank.IsNull(i) && r.beats(rank, i, id) {
+				r.choose(id, i)
+			}
+		}
+	}
+	r.keepChosen(args)
+	return nil
+}
+
+// beats reports whether row i should replace what the group has chosen or kept.
+func (r *ranked) beats(rank *vector.Vector, i int, id uint32) bool {
+	if chosen := r.chosen[id]; chosen != 0 {
+		return r.sign*r.compare(rank, i, rank, int(chosen-1)) >= r.least
+	}
+	return r.rows[id] == 0 || r.sign*r.compare(rank, i, r.store.Columns[len(r.types)-1], int(r.rows[id])) >= r.least
+}
+
+func (r *ranked) chooseTexts(ids []uint32, rank *vector.Vector) {
+	r.heads = grown(r.heads, len(r.rows))
+	var flip uint64 // makes the better head the greater, and none 0
+	if r.sign < 0 {
+		flip = math.MaxUint64
+	}
+	for i, id := range ids {
+		if rank.IsNull(i) {
+			continue
+		}
+		stored, row := rank.Locate(i)
+		text := stored.Bytes(row)
+		head := headOf(text) ^ flip
+		if head > r.heads[id] || head == r.heads[id] && (r.least == 0 || len(text) >= 8) && r.beats(rank, i, id) {
+			r.heads[id] = head
+			r.choose(id, i)
+		}
+	}
+}
+
+// headOf returns a text's first seven bytes, and then 1 to 9 for its length up to 8.
+func headOf(text []byte) uint64 {
+	var head [8]byte
+	copy(head[:], text)
+	return binary.BigEndian.Uint64(head[:])&^0xff | uint64(min(len(text), 8)+1)
+}
+
+func (r *ranked) Merge(groups *function.Groups, state []*vector.Vector) error {
+	return r.Update(groups, state)
+}
+
+func (r *ranked) State(from, n int, out []*vector.Vector) {
+	for i, column := range r.store.Columns {
+		out[i].Gather(column, r.rows[from:from+n])
+	}
+}
+
+var (
+	minBy = extremeBy("min_by", "least", "a", false)
+	maxBy = extremeBy("max_by", "greatest", "b", true)
+)
+
+func extremeBy(name, which, want string, greatest bool) function.Aggregate {
+	return function.Aggregate{
+		Name:    name,
+		Doc:     "Returns x from the row with the " + which + " y.",
+		Example: function.Example{SQL: name + "(x, y) FROM VALUES ('a', 1), ('b', 2) t(x, y)", Want: want},
+		Args:    function.Args(function.Any, function.Any),
+		ResultOf: func(b *function.Binding) (*types.Type, error) {
+			return b.Args[0].Type(), b.CheckOrderable(b.Args[1].Type())
+		},
+		Traits: plan.OrderSensitive,
+		Accumulator: func(call *plan.AggregateCall) (function.Accumulator, error) {
+			return newRanked(coerce.Types(call.Args), greatest), nil
+		},
+	}
+}
