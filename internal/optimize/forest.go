@@ -23,7 +23,7 @@ func eachTree(rewrite func(*optimizer, plan.Node) plan.Node) func(*optimizer, pl
 type subplanMapper struct {
 	f          func(plan.Node) plan.Node
 	shared     map[*plan.Shared]*plan.Shared
-	subqueries map[plan.Node]plan.Node
+	subqueries map[*plan.Subquery]*plan.Subquery
 }
 
 // node maps the subplans that n itself refers to.
@@ -44,8 +44,9 @@ func (m *subplanMapper) node(n plan.Node) plan.Node {
 	return &plan.SharedScan{Shared: shared, Output: scan.Output}
 }
 
-func (m *subplanMapper) subquery(query plan.Node) plan.Node {
-	return memoize(&m.subqueries, query, func() plan.Node { return m.f(query) })
+// subquery keeps the copies of one subquery identical, since exec runs each address once.
+func (m *subplanMapper) subquery(e *plan.Subquery) *plan.Subquery {
+	return memoize(&m.subqueries, e, func() *plan.Subquery { return withQuery(e, m.f(e.Query)) })
 }
 
 // memoize returns the cached value for a key, which it computes the first time.
@@ -61,11 +62,11 @@ func memoize[K comparable, V any](cache *map[K]V, key K, compute func() V) V {
 	return value
 }
 
-// mapSubqueries applies f to the plan of each subquery in n's own expressions.
-func mapSubqueries(n plan.Node, f func(plan.Node) plan.Node) plan.Node {
+// mapSubqueries applies f to each subquery in n's own expressions.
+func mapSubqueries(n plan.Node, f func(*plan.Subquery) *plan.Subquery) plan.Node {
 	return rewriteExprs(n, func(e plan.Expr) plan.Expr {
 		if subquery, ok := e.(*plan.Subquery); ok {
-			return withQuery(subquery, f(subquery.Query))
+			return f(subquery)
 		}
 		return e
 	})
@@ -107,9 +108,9 @@ func subplansOf(n plan.Node) (trees []plan.Node) {
 	if scan, ok := n.(*plan.SharedScan); ok {
 		return []plan.Node{scan.Shared.Query}
 	}
-	mapSubqueries(n, func(query plan.Node) plan.Node {
-		trees = append(trees, query)
-		return query
+	mapSubqueries(n, func(e *plan.Subquery) *plan.Subquery {
+		trees = append(trees, e.Query)
+		return e
 	})
 	return trees
 }

@@ -64,10 +64,7 @@ func (s *joinSide) infer(key, other plan.Expr, known []plan.Expr) {
 		return
 	}
 	for _, conjunct := range known {
-		if !is[*plan.Compare](conjunct) && !is[*plan.In](conjunct) {
-			continue
-		}
-		if args := plan.Args(conjunct); plan.SameExpr(args[0], other) && all(args[1:], isLiteral) {
+		if args := plan.Args(conjunct); isTestOfConstants(conjunct) && plan.SameExpr(args[0], other) {
 			s.conjuncts = appendNew(s.conjuncts, plan.WithArgs(conjunct, slices.Concat([]plan.Expr{key}, args[1:])))
 		}
 	}

@@ -129,11 +129,8 @@ func (s spread) valueShare() float64 {
 
 // isPredictable reports whether statistics give a fair guess of a filter's selectivity.
 func (e *estimate) isPredictable(filter plan.Expr) bool {
-	if !is[*plan.Compare](filter) && !is[*plan.In](filter) {
-		return false
-	}
 	args := plan.Args(filter)
-	if !isColumn(args[0]) || !all(args[1:], isLiteral) {
+	if !isTestOfConstants(filter) || !isColumn(args[0]) {
 		return false
 	}
 	s := e.of(args[0])

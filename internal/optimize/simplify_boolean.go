@@ -22,6 +22,9 @@ func simplifyOr(e *plan.Or) plan.Expr {
 	if verdict != nil {
 		return verdict
 	}
+	if in := asOneList(terms); in != nil {
+		return in
+	}
 	if factored := factorOr(terms); factored != nil {
 		return factored
 	}
@@ -42,6 +45,31 @@ func liveTerms(terms []plan.Expr, decisive bool) (live []plan.Expr, verdict plan
 		return nil, plan.Bool(!decisive)
 	}
 	return live, nil
+}
+
+// asOneList turns a = 1 OR a IN (2, 3) into a IN (1, 2, 3), and returns nil for
+// terms of any other form.
+func asOneList(terms []plan.Expr) plan.Expr {
+	in := &plan.In{}
+	for _, term := range terms {
+		if c, ok := term.(*plan.Compare); ok && c.Op != plan.Equal || !isTestOfConstants(term) {
+			return nil
+		}
+		args := plan.Args(term)
+		if in.Input != nil && !plan.SameExpr(in.Input, args[0]) || args[0].Type().IsNested() {
+			return nil
+		}
+		in.Input, in.List = args[0], append(in.List, args[1:]...)
+	}
+	if len(terms) < 2 {
+		return nil
+	}
+	return in
+}
+
+// isTestOfConstants reports whether e compares its first operand with constants.
+func isTestOfConstants(e plan.Expr) bool {
+	return (is[*plan.Compare](e) || is[*plan.In](e)) && all(plan.Args(e)[1:], isLiteral)
 }
 
 // factorOr turns (a AND b) OR (a AND c) into a AND (b OR c), which frees a join
