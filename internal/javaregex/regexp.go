@@ -30,15 +30,17 @@ var errGaveUp = sqlerr.Define("REGEXP_LIMIT_EXCEEDED", "54000", sqlerr.Runtime,
 // Matcher finds a pattern's successive matches in a text, on one goroutine.
 type Matcher struct {
 	pattern string
-	engine  *regexp2.Regexp // nil if the pattern is just literal
-	literal string
-	groups  int
-	names   map[string]int
+	engine  *regexp2.Regexp
+	// index stands in for the engine if the pattern is a literal or one class. It
+	// returns the first match in a text, or -1.
+	index  func(text string) (start, end int)
+	groups int
+	names  map[string]int
 
 	text       string
 	runes      []rune
 	offsets    []int // of each rune, and of the end
-	next       int   // where the next search starts: a rune, or for a literal a byte
+	next       int   // where the next search starts: a rune for the engine, and otherwise a byte
 	match      *regexp2.Match
 	start, end int
 	err        error
@@ -56,7 +58,11 @@ func Compile(pattern string) (*Matcher, error) {
 	}
 	m := &Matcher{pattern: pattern, groups: t.groups, names: t.names}
 	if t.plain && len(t.literal) > 0 {
-		m.literal = string(t.literal)
+		m.index = indexLiteral(string(t.literal))
+		return m, nil
+	}
+	if class, repeated := strings.CutSuffix(translated, "+"); len(t.latest) > 0 && class == t.latest.String() {
+		m.index = indexClass(t.latest, repeated)
 		return m, nil
 	}
 	engine, err := regexp2.Compile(translated)
@@ -89,7 +95,8 @@ func (m *Matcher) Reset(text string) {
 // Matches reports whether text has a match.
 func (m *Matcher) Matches(text string) (bool, error) {
 	if m.engine == nil {
-		return strings.Contains(text, m.literal), nil
+		start, _ := m.index(text)
+		return start >= 0, nil
 	}
 	found, err := m.engine.MatchString(text)
 	return found, m.gaveUp(err)
@@ -105,12 +112,11 @@ func (m *Matcher) gaveUp(err error) error {
 // Find moves to the next match.
 func (m *Matcher) Find() bool {
 	if m.engine == nil {
-		at := strings.Index(m.text[m.next:], m.literal)
-		if at >= 0 {
-			m.start, m.end = m.next+at, m.next+at+len(m.literal)
-			m.next = m.end
+		start, end := m.index(m.text[m.next:])
+		if start >= 0 {
+			m.start, m.end, m.next = m.next+start, m.next+end, m.next+end
 		}
-		return at >= 0
+		return start >= 0
 	}
 	if m.next > len(m.runes) {
 		return false

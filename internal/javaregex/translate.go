@@ -26,6 +26,7 @@ type translator struct {
 
 	plain   bool // the pattern so far is just the characters in literal
 	literal []rune
+	latest  set // the last class or character
 }
 
 func isDigit(r rune) bool  { return r >= '0' && r <= '9' }
@@ -168,7 +169,7 @@ func (t *translator) atom() string {
 	case '(':
 		return t.group()
 	case '[':
-		return t.class().String()
+		return t.emit(t.class())
 	case '.':
 		if t.has('s') {
 			return set{}.inverse().String()
@@ -184,12 +185,17 @@ func (t *translator) atom() string {
 			return assertion
 		}
 		if class, ok := t.namedClass(letter); ok {
-			return class.String()
+			return t.emit(class)
 		}
 		r = t.escaped(letter)
 	}
 	t.plain, t.literal = plain && !t.has('i'), append(t.literal, r)
-	return t.cased(set{{r, r}}).String()
+	return t.emit(t.cased(set{{r, r}}))
+}
+
+func (t *translator) emit(s set) string {
+	t.latest = s
+	return s.String()
 }
 
 func (t *translator) group() string {

@@ -192,8 +192,8 @@ var regexpReplace = function.Scalar{
 }
 
 func replaceMatches(out *vector.Vector, m *javaregex.Matcher, r row, scratch *[]byte) (err error) {
-	whole, done := validText(r.text(0)), 0
-	start := 0
+	whole, replacement := validText(r.text(0)), r.text(2)
+	start, done, plain := 0, 0, !strings.ContainsAny(replacement, `\$`)
 	for units := int(r.int(3)) - 1; units > 0 && start < len(whole); {
 		char, size := utf8.DecodeRuneInString(whole[start:])
 		start, units = start+size, units-utf16.RuneLen(char)
@@ -201,9 +201,11 @@ func replaceMatches(out *vector.Vector, m *javaregex.Matcher, r row, scratch *[]
 	s, dst := whole[start:], append((*scratch)[:0], whole[:start]...)
 	for m.Reset(s); (s != "" || r.int(3) == 1) && m.Find(); {
 		from, to := m.Span()
-		if dst, err = m.Expand(append(dst, s[done:from]...), r.text(2)); err != nil {
+		if dst = append(dst, s[done:from]...); plain {
+			dst = append(dst, replacement...)
+		} else if dst, err = m.Expand(dst, replacement); err != nil {
 			return errReplacement.New("source", strings.Clone(whole), "pattern", strings.Clone(r.text(1)),
-				"replacement", strings.Clone(r.text(2)), "position", fmt.Sprint(r.int(3)))
+				"replacement", strings.Clone(replacement), "position", fmt.Sprint(r.int(3)))
 		}
 		done = to
 	}
