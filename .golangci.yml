@@ -26,6 +26,8 @@ linters:
             - "**/internal/sqlerr/**"
             - "**/internal/decimal/**"
             - "**/internal/datetime/**"
+            - "**/internal/javamath/**"
+            - "**/internal/javaregex/**"
             - "!$test"
           deny:
             - &vector {pkg: github.com/firesteel-sql/firesteel/internal/vector}

@@ -1,8 +1,6 @@
 package cast
 
 import (
-	"strconv"
-
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
@@ -17,8 +15,6 @@ var (
 	errOverflow = sqlerr.Define("CAST_OVERFLOW", "22003", sqlerr.Arithmetic,
 		"The value <value> of the type <sourceType> cannot be cast to <targetType> due to an overflow. "+
 			"Use `try_cast` to get NULL instead.")
-	errOutOfRange = sqlerr.Define("NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION", "22003", sqlerr.Arithmetic,
-		"<value> cannot be represented as Decimal(<precision>, <scale>). Set <config> to false to get NULL instead.")
 	errTooManyDigits = sqlerr.Define("NUMERIC_OUT_OF_SUPPORTED_RANGE", "22003", sqlerr.Arithmetic,
 		"The value <value> has more than 38 digits.")
 )
@@ -49,9 +45,4 @@ func malformed(c conversion, value types.Value) error {
 		err.Class = sqlerr.DateTime
 	}
 	return err
-}
-
-func outOfRange(value string, to *types.Type) error {
-	return errOutOfRange.New("value", value, "precision", strconv.Itoa(to.Precision),
-		"scale", strconv.Itoa(to.Scale), "config", sqlerr.ANSIConfig)
 }

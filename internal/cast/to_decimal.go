@@ -94,7 +94,7 @@ func (c conversion) exactToDecimal() step {
 		case c.mode != plan.ANSI:
 			return function.ErrNull
 		}
-		return outOfRange(string(decimal.Append(nil, x, scale)), c.to)
+		return function.OutOfRange(string(decimal.Append(nil, x, scale)), c.to)
 	})
 }
 
@@ -123,9 +123,9 @@ func (c conversion) floatToDecimal(read func(*vector.Vector, int) float64) step 
 		case c.mode != plan.ANSI:
 			return function.ErrNull
 		case x < 1e7 && x > -1e7:
-			return outOfRange(string(text), c.to)
+			return function.OutOfRange(string(text), c.to)
 		}
-		return outOfRange(strconv.FormatFloat(x, 'f', -1, 64), c.to)
+		return function.OutOfRange(strconv.FormatFloat(x, 'f', -1, 64), c.to)
 	})
 }
 
@@ -143,10 +143,10 @@ func (c conversion) textToDecimal() step {
 		unscaled, precision, scale, ok := decimal.Parse(text)
 		switch {
 		case ok:
-			return outOfRange(string(decimal.Append(nil, unscaled, scale)), c.to)
+			return function.OutOfRange(string(decimal.Append(nil, unscaled, scale)), c.to)
 		case precision-scale > types.MaxPrecision:
 			return errTooManyDigits.New("value", strings.Clone(text))
 		}
-		return outOfRange(strings.Clone(text), c.to)
+		return function.OutOfRange(strings.Clone(text), c.to)
 	})
 }

@@ -16,9 +16,6 @@ import (
 // The formulas here are Welford's and Chan's, in the order of operations that
 // gives Spark's last digits. float64(…) keeps a product from being fused.
 
-var errDivideByZero = sqlerr.Define("DIVIDE_BY_ZERO", "22012", sqlerr.Arithmetic,
-	"Division by zero: a column does not vary. To get NULL, set <config> to false.")
-
 var statistics = []function.Aggregate{
 	statistic("var_pop", "population variance", "1.0", spread, func(s []float64) (float64, error) { return s[2] / s[0], nil }),
 	statistic("var_samp variance", "sample variance", "2.0", spread, func(s []float64) (float64, error) { return sample(s[2], s[0]) }),
@@ -40,7 +37,7 @@ var statistics = []function.Aggregate{
 	statistic("corr", "Pearson correlation", "1.0", joint, func(s []float64) (float64, error) {
 		divisor := math.Sqrt(s[4] * s[5])
 		if divisor == 0 && s[0] != 1 {
-			return 0, errDivideByZero.New("config", sqlerr.ANSIConfig)
+			return 0, function.DivideByZero()
 		}
 		return s[3] / divisor, nullIf(s[0] == 1)
 	}),

@@ -4,13 +4,9 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
-	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
-
-var errIntervalOverflow = sqlerr.Define("INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION", "22015", sqlerr.Arithmetic,
-	"Integer overflow while operating with intervals. Use <functionName> to get NULL instead.")
 
 var sum = function.Aggregate{
 	Name:        "sum",
@@ -154,7 +150,7 @@ func storeInterval(out *vector.Vector, i int, total, x types.Int128) error {
 	narrow, fits := total.Narrow()
 	switch months := out.Type.Kind == types.KindYearMonthInterval; {
 	case !fits || months && narrow != int64(int32(narrow)):
-		return errIntervalOverflow.New("functionName", "`try_add`")
+		return function.IntervalOverflow("try_add")
 	case months:
 		vector.Values[int32](out)[i] = int32(x.Lo)
 	default:

@@ -15,8 +15,6 @@ import (
 var (
 	errSmallOverflow = sqlerr.Define("BINARY_ARITHMETIC_OVERFLOW", "22003", sqlerr.Arithmetic,
 		"<value1> <symbol> <value2> caused overflow. Use <functionName> to get NULL instead.")
-	errDivideByZero = sqlerr.Define("DIVIDE_BY_ZERO", "22012", sqlerr.Arithmetic,
-		"Division by zero. Use `try_divide`, or set <config> to \"false\", to get NULL instead.")
 	errRemainderByZero = sqlerr.Define("REMAINDER_BY_ZERO", "22012", sqlerr.Arithmetic,
 		"Remainder by zero. Use `try_mod`, or set <config> to \"false\", to get NULL instead.")
 )
@@ -30,7 +28,7 @@ func (op operation) byZero(mode plan.FailureMode) error {
 	case op >= remainder:
 		return errRemainderByZero.New("config", sqlerr.ANSIConfig)
 	}
-	return errDivideByZero.New("config", sqlerr.ANSIConfig)
+	return function.DivideByZero()
 }
 
 // overflow is the failure of integer arithmetic, which in legacy mode wraps around.

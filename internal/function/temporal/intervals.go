@@ -13,12 +13,8 @@ import (
 )
 
 var (
-	errIntervalOverflow = sqlerr.Define("INTERVAL_ARITHMETIC_OVERFLOW.WITH_SUGGESTION", "22015", sqlerr.Arithmetic,
-		"Integer overflow while operating with intervals. Use <functionName> to get NULL instead.")
 	errIntervalByZero = sqlerr.Define("INTERVAL_DIVIDED_BY_ZERO", "22012", sqlerr.Arithmetic,
 		"Division by zero. Use `try_divide` to get NULL instead.")
-	errDivideByZero = sqlerr.Define("DIVIDE_BY_ZERO", "22012", sqlerr.Arithmetic,
-		"Division by zero. Use `try_divide`, or set <config> to false, to get NULL instead.")
 )
 
 // length is how ANSI intervals are stored: months, or microseconds.
@@ -37,7 +33,7 @@ func asLength[T length](x int64, ok bool, instead string) (T, error) {
 	case instead == "":
 		return 0, datetime.ErrIntervalOverflow.New()
 	}
-	return 0, errIntervalOverflow.New("functionName", types.Quote(instead))
+	return 0, function.IntervalOverflow(instead)
 }
 
 func intervalFunctions() []function.Scalar {
@@ -73,7 +69,7 @@ func lengthOperations[T length](t *types.Type) map[string]function.Overload {
 			Kernel: function.UnaryFallible(func(a T) (T, error) { return combine(0, a, int64(a)>>63|1, "") })},
 		"div": {Args: two, Result: types.Long, Kernel: function.BinaryFallible(func(a, b T) (int64, error) {
 			if b == 0 {
-				return 0, errDivideByZero.New("config", sqlerr.ANSIConfig)
+				return 0, function.DivideByZero()
 			}
 			return int64(a) / int64(b), nil
 		})},
