@@ -109,23 +109,24 @@ func (b *snappyTags) run(s *snappyStream) {
 	stash := len(s.dst) + snappyOvershoot
 	blocks := min(len(s.src)-s.read-snappyLookahead, snappyBatch) / 64
 	findSnappyTags(&b.sources[0], &s.src[s.read], blocks, &s.dst[:stash+1][stash])
-	count, lengths := placeSnappyTags(&b.sources[0], &b.starts[0], s.written, stash, &s.dst[:s.written+1][s.written])
+	room := len(s.dst) - s.written
+	count, moved, lengths := placeSnappyTags(&s.dst[0], &b.sources[0], &b.starts[0], s.written, stash, room/8)
 	end := b.starts[count]
-	if count == 0 || int(end&0xffff) > len(s.dst)-s.written {
+	if count == 0 || int(end&0xffff) > room {
 		return
 	}
 	for i := range 3 { // the moves go four at a time
 		b.sources[count+i], b.starts[count+i] = uint32(stash), end
 	}
-	switch base, out := &s.dst[0], &s.dst[s.written]; {
+	switch base, out, sources, starts := &s.dst[0], &s.dst[s.written], &b.sources[moved], &b.starts[moved]; {
 	case lengths < 8:
-		moveSnappyTags8(base, out, &b.sources[0], &b.starts[0], count)
+		moveSnappyTags8(base, out, sources, starts, count-moved)
 	case lengths < 16:
-		moveSnappyTags16(base, out, &b.sources[0], &b.starts[0], count)
+		moveSnappyTags16(base, out, sources, starts, count-moved)
 	case lengths < 32:
-		moveSnappyTags32(base, out, &b.sources[0], &b.starts[0], count)
+		moveSnappyTags32(base, out, sources, starts, count-moved)
 	default:
-		moveSnappyTags64(base, out, &b.sources[0], &b.starts[0], count)
+		moveSnappyTags64(base, out, sources, starts, count-moved)
 	}
 	s.written, s.read = s.written+int(end&0xffff), s.read+int(end>>16)
 }

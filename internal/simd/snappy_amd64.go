@@ -9,7 +9,7 @@ func unsnappyAVX2(dst *byte, written int, size int, src *byte, read int, last in
 func findSnappyTags(tags *uint32, src *byte, blocks int, stash *byte)
 
 //go:noescape
-func placeSnappyTags(sources *uint32, starts *uint32, written int, stash int, out *byte) (count int, lengths uint32)
+func placeSnappyTags(base *byte, sources *uint32, starts *uint32, written int, stash int, movable int) (count int, moved int, lengths uint32)
 
 //go:noescape
 func moveSnappyTags8(base *byte, out *byte, sources *uint32, starts *uint32, count int)

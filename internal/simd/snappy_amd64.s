@@ -305,14 +305,14 @@ DATA snappyLanes<>+48(SB)/8, $0x0000000d0000000c
 DATA snappyLanes<>+56(SB)/8, $0x0000000f0000000e
 GLOBL snappyLanes<>(SB), RODATA|NOPTR, $64
 
-// func placeSnappyTags(sources *uint32, starts *uint32, written int, stash int, out *byte) (count int, lengths uint32)
+// func placeSnappyTags(base *byte, sources *uint32, starts *uint32, written int, stash int, movable int) (count int, moved int, lengths uint32)
 // Requires: AVX, AVX512DQ, AVX512F, BMI, MMX+, POPCNT
-TEXT ·placeSnappyTags(SB), NOSPLIT, $0-52
-	MOVQ         sources+0(FP), AX
-	MOVQ         starts+8(FP), CX
-	MOVQ         written+16(FP), DX
+TEXT ·placeSnappyTags(SB), NOSPLIT, $0-68
+	MOVQ         sources+8(FP), AX
+	MOVQ         starts+16(FP), CX
+	MOVQ         written+24(FP), DX
 	VPBROADCASTD DX, Z0
-	MOVQ         stash+24(FP), DX
+	MOVQ         stash+32(FP), DX
 	VPBROADCASTD DX, Z1
 	MOVL         $0x00000001, DX
 	VPBROADCASTD DX, Z2
@@ -339,11 +339,87 @@ TEXT ·placeSnappyTags(SB), NOSPLIT, $0-52
 	VMOVDQU32    snappyLanes<>+0(SB), Z14
 	VALIGND      $0x0e, Z10, Z14, Z15
 	MOVQ         $-16, DX
-	MOVQ         out+32(FP), SI
+	MOVQ         base+0(FP), SI
+	MOVQ         written+24(FP), DI
+	MOVQ         movable+40(FP), R8
+	ADDQ         SI, DI
+	XORL         R9, R9
 
 loop:
 	ADDQ       $0x10, DX
-	PREFETCHT0 (SI)(DX*4)
+	PREFETCHT0 512(DI)(DX*4)
+	LEAQ       64(R9), BX
+	CMPQ       BX, DX
+	JG         moved
+	CMPQ       BX, R8
+	JG         moved
+	MOVL       (AX)(R9*4), BX
+	MOVWLZX    (CX)(R9*4), R10
+	MOVQ       (SI)(BX*1), BX
+	MOVQ       BX, (DI)(R10*1)
+	MOVL       4(AX)(R9*4), BX
+	MOVWLZX    4(CX)(R9*4), R10
+	MOVQ       (SI)(BX*1), BX
+	MOVQ       BX, (DI)(R10*1)
+	MOVL       8(AX)(R9*4), BX
+	MOVWLZX    8(CX)(R9*4), R10
+	MOVQ       (SI)(BX*1), BX
+	MOVQ       BX, (DI)(R10*1)
+	MOVL       12(AX)(R9*4), BX
+	MOVWLZX    12(CX)(R9*4), R10
+	MOVQ       (SI)(BX*1), BX
+	MOVQ       BX, (DI)(R10*1)
+	MOVL       16(AX)(R9*4), BX
+	MOVWLZX    16(CX)(R9*4), R10
+	MOVQ       (SI)(BX*1), BX
+	MOVQ       BX, (DI)(R10*1)
+	MOVL       20(AX)(R9*4), BX
+	MOVWLZX    20(CX)(R9*4), R10
+	MOVQ       (SI)(BX*1), BX
+	MOVQ       BX, (DI)(R10*1)
+	MOVL       24(AX)(R9*4), BX
+	MOVWLZX    24(CX)(R9*4), R10
+	MOVQ       (SI)(BX*1), BX
+	MOVQ       BX, (DI)(R10*1)
+	MOVL       28(AX)(R9*4), BX
+	MOVWLZX    28(CX)(R9*4), R10
+	MOVQ       (SI)(BX*1), BX
+	MOVQ       BX, (DI)(R10*1)
+	MOVL       32(AX)(R9*4), BX
+	MOVWLZX    32(CX)(R9*4), R10
+	MOVQ       (SI)(BX*1), BX
+	MOVQ       BX, (DI)(R10*1)
+	MOVL       36(AX)(R9*4), BX
+	MOVWLZX    36(CX)(R9*4), R10
+	MOVQ       (SI)(BX*1), BX
+	MOVQ       BX, (DI)(R10*1)
+	MOVL       40(AX)(R9*4), BX
+	MOVWLZX    40(CX)(R9*4), R10
+	MOVQ       (SI)(BX*1), BX
+	MOVQ       BX, (DI)(R10*1)
+	MOVL       44(AX)(R9*4), BX
+	MOVWLZX    44(CX)(R9*4), R10
+	MOVQ       (SI)(BX*1), BX
+	MOVQ       BX, (DI)(R10*1)
+	MOVL       48(AX)(R9*4), BX
+	MOVWLZX    48(CX)(R9*4), R10
+	MOVQ       (SI)(BX*1), BX
+	MOVQ       BX, (DI)(R10*1)
+	MOVL       52(AX)(R9*4), BX
+	MOVWLZX    52(CX)(R9*4), R10
+	MOVQ       (SI)(BX*1), BX
+	MOVQ       BX, (DI)(R10*1)
+	MOVL       56(AX)(R9*4), BX
+	MOVWLZX    56(CX)(R9*4), R10
+	MOVQ       (SI)(BX*1), BX
+	MOVQ       BX, (DI)(R10*1)
+	MOVL       60(AX)(R9*4), BX
+	MOVWLZX    60(CX)(R9*4), R10
+	MOVQ       (SI)(BX*1), BX
+	MOVQ       BX, (DI)(R10*1)
+	ADDQ       $0x10, R9
+
+moved:
 	VMOVDQU32  (AX)(DX*4), Z16
 	VPANDD     Z3, Z16, Z18
 	VPTESTNMD  Z3, Z16, K1
@@ -380,46 +456,53 @@ loop:
 	VMOVDQU32  Z18, (CX)(DX*4)
 	VPANDD     Z8, Z18, Z19
 	VPADDD     Z0, Z19, Z19
-	VPSUBD     Z16, Z19, Z22
+	VPSUBD     Z16, Z19, Z20
 	VPSRLD     $0x10, Z18, Z18
-	VPADDD     Z1, Z18, K1, Z22
+	VPADDD     Z1, Z18, K1, Z20
 	VPSUBD     Z17, Z16, Z16
-	VPORD      Z22, Z16, Z16
+	VPORD      Z20, Z16, Z16
 	VPMOVD2M   Z16, K1
 	KMOVW      K1, BX
-	VPSUBD     Z2, Z17, Z20
-	VPORD      Z20, Z12, Z12
-	VALIGND    $0x0e, Z10, Z19, Z16
-	VPCMPEQD   Z16, Z22, K1
-	KMOVW      K1, DI
-	POPCNTL    DI, DI
-	CMPL       DI, $0x04
-	JB         shortened
-	VALIGND    $0x0e, Z10, Z17, Z16
-	VPCMPD     $0x02, Z16, Z17, K1, K1
-	VPBLENDMD  Z15, Z14, K1, Z21
-	VPERMD     Z21, Z21, Z21
-	VPERMD     Z21, Z21, Z21
-	VPERMD     Z21, Z21, Z21
-	VPERMD     Z22, Z21, Z22
+	VPSUBD     Z2, Z17, Z16
+	VPORD      Z16, Z12, Z12
+	VPCMPD     $0x06, Z5, Z16, K1
+	KORTESTW   K1, K1
+	JZ         narrow
+	XORQ       R8, R8
+
+narrow:
+	VALIGND   $0x0e, Z10, Z19, Z16
+	VPCMPEQD  Z16, Z20, K1
+	KMOVW     K1, R10
+	POPCNTL   R10, R10
+	CMPL      R10, $0x04
+	JB        shortened
+	VALIGND   $0x0e, Z10, Z17, Z16
+	VPCMPD    $0x02, Z16, Z17, K1, K1
+	VPBLENDMD Z15, Z14, K1, Z21
+	VPERMD    Z21, Z21, Z21
+	VPERMD    Z21, Z21, Z21
+	VPERMD    Z21, Z21, Z21
+	VPERMD    Z20, Z21, Z20
 
 shortened:
-	VMOVDQU32 Z22, (AX)(DX*4)
+	VMOVDQU32 Z20, (AX)(DX*4)
 	TESTQ     BX, BX
 	JZ        loop
 	TZCNTQ    BX, BX
 	ADDQ      BX, DX
-	MOVQ      DX, count+40(FP)
-	VALIGND   $0x01, Z12, Z12, Z20
-	VPORD     Z20, Z12, Z12
-	VALIGND   $0x02, Z12, Z12, Z20
-	VPORD     Z20, Z12, Z12
-	VALIGND   $0x04, Z12, Z12, Z20
-	VPORD     Z20, Z12, Z12
-	VALIGND   $0x08, Z12, Z12, Z20
-	VPORD     Z20, Z12, Z12
+	MOVQ      DX, count+48(FP)
+	MOVQ      R9, moved+56(FP)
+	VALIGND   $0x01, Z12, Z12, Z16
+	VPORD     Z16, Z12, Z12
+	VALIGND   $0x02, Z12, Z12, Z16
+	VPORD     Z16, Z12, Z12
+	VALIGND   $0x04, Z12, Z12, Z16
+	VPORD     Z16, Z12, Z12
+	VALIGND   $0x08, Z12, Z12, Z16
+	VPORD     Z16, Z12, Z12
 	VMOVD     X12, BX
-	MOVL      BX, lengths+48(FP)
+	MOVL      BX, lengths+64(FP)
 	VZEROUPPER
 	RET
 

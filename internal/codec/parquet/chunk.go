@@ -136,10 +136,15 @@ func (c *chunkReader) nextHeader() (h pageHeader) {
 }
 
 func (c *chunkReader) load(h pageHeader) {
-	c.passed = append(c.passed, c.page)
-	c.page = nil
-	c.page, c.left = c.pager.page(&h), h.values
-	page := cursor{data: c.page}
+	c.passed, c.page = append(c.passed, c.page), nil
+	coded := h.encoding == format.RLEDictionary || h.encoding == format.PlainDictionary
+	data, verbatim := c.pager.verbatim(&h)
+	if !verbatim || !coded { // only codes are sure to be copied out before the next page is read
+		c.page = c.pager.page(&h)
+		data = c.page
+	}
+	page := cursor{data: data}
+	c.left = h.values
 	if h.kind == format.DataPageV2 {
 		c.reps.reset(page.take(h.repSize), bits.Len32(c.leaf.rep))
 		c.defs.reset(page.take(h.defSize), bits.Len32(c.leaf.def))
@@ -151,7 +156,7 @@ func (c *chunkReader) load(h pageHeader) {
 	switch {
 	case len(page.rest()) == 0: // all null, so whatever is asked for is an error
 		c.codeRuns.reset(nil, 0)
-	case h.encoding == format.RLEDictionary || h.encoding == format.PlainDictionary:
+	case coded:
 		width := int(page.byte())
 		c.codeRuns.reset(page.rest(), width)
 	default:

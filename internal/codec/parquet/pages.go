@@ -1,6 +1,8 @@
 package parquet
 
 import (
+	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
 
@@ -146,6 +148,21 @@ func (p *pager) header(h *pageHeader) {
 			stop(err)
 		}
 	}
+}
+
+// verbatim returns the content of a page that is stored as it is, as packed codes
+// mostly are. It is borrowed until the next call.
+func (p *pager) verbatim(h *pageHeader) ([]byte, bool) {
+	stored := p.bytes(h.offset, h.stored)
+	switch {
+	case h.isUncompressed || p.codec == format.Uncompressed:
+		return stored, h.stored == h.size
+	case p.codec == format.Snappy && h.kind == format.DataPage && h.size > 0 && h.size < h.stored:
+		var prefix [binary.MaxVarintLen32 + 3]byte // of one literal, whose length takes two bytes
+		literal := append(binary.AppendUvarint(prefix[:0], uint64(h.size)), 61<<2, byte(h.size-1), byte((h.size-1)>>8))
+		return stored[h.stored-h.size:], h.size <= 1<<16 && bytes.Equal(stored[:h.stored-h.size], literal)
+	}
+	return nil, false
 }
 
 // page returns the content of a page, in a pooled buffer.

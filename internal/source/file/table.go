@@ -124,6 +124,11 @@ func (t *table) files(ctx context.Context) ([]dataFile, error) {
 	if err == nil {
 		err = t.setPartitions(files, names, texts)
 	}
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if len(t.layouts) > 2*len(files) { // mostly of files that are gone
+		clear(t.layouts)
+	}
 	return slices.DeleteFunc(files, func(file dataFile) bool { return file.Size == 0 }), err
 }
 

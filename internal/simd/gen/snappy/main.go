@@ -147,9 +147,14 @@ func (c decoder) decode(words reg.VecVirtual) (offset, length, size reg.VecVirtu
 
 // place turns each tag into its source and its starts, up to the first that is
 // rare or unsound. It returns how many came before, and their lengths less one, ORed.
+//
+// Placing needs only the vector units, and moving only the others. So while no tag
+// is longer than eight bytes, as with numbers, it also moves those that it placed
+// a little earlier, up to movable of them.
 func place() {
 	lanes := table("snappyLanes", 16, func(i int) uint32 { return uint32(i) })
-	TEXT("placeSnappyTags", NOSPLIT, "func(sources, starts *uint32, written, stash int, out *byte) (count int, lengths uint32)")
+	TEXT("placeSnappyTags", NOSPLIT,
+		"func(base *byte, sources, starts *uint32, written, stash, movable int) (count, moved int, lengths uint32)")
 	Pragma("noescape")
 	sources, starts := Load(Param("sources"), GP64()), Load(Param("starts"), GP64())
 	written, stash, count, stops := ZMM(), ZMM(), GP64(), GP64()
@@ -163,25 +168,30 @@ func place() {
 	zero, before, lengths, lastLane, own, twoBack := zeros(), zeros(), zeros(), broadcast(15), loaded(lanes), ZMM()
 	VALIGND(U8(14), zero, own, twoBack)
 	MOVQ(I32(-16), count)
-	out := Load(Param("out"), GP64())
+	base, out := Load(Param("base"), GP64()), Load(Param("written"), GP64())
+	movable, moved := Load(Param("movable"), GP64()), GP64()
+	ADDQ(base, out)
+	XORL(moved.As32(), moved.As32())
 
 	Label("loop")
 	ADDQ(U8(16), count)
-	PREFETCHT0(Mem{Base: out, Index: count, Scale: 4}) // for the moves, at four bytes a tag
+	PREFETCHT0(Mem{Base: out, Index: count, Scale: 4, Disp: 512}) // at four bytes a tag
+	const lag = 64
+	reach := GP64()
+	LEAQ(Mem{Base: moved, Disp: lag}, reach)
+	CMPQ(reach, count)
+	JG(LabelRef("moved"))
+	CMPQ(reach, movable)
+	JG(LabelRef("moved"))
+	moveTags(16, 8, base, out, Mem{Base: sources, Index: moved, Scale: 4}, Mem{Base: starts, Index: moved, Scale: 4})
+	ADDQ(U8(16), moved)
+	Label("moved")
 	offset, length, both, literal := c.decode(loaded(Mem{Base: sources, Index: count, Scale: 4}))
 	VPSLLD(U8(16), both, both)
 	VPORD(length, both, both)
-	sums, scratch := clone(both), ZMM()
-	for shift := 1; shift < 16; shift *= 2 {
-		VALIGND(U8(16-shift), zero, sums, scratch)
-		VPADDD(scratch, sums, sums)
-	}
-	VPSUBD(both, before, both)
-	VPADDD(sums, both, both)
-	VPERMD(sums, lastLane, sums)
-	VPADDD(sums, before, before)
+	accumulate(both, before, zero, lastLane)
 	VMOVDQU32(both, Mem{Base: starts, Index: count, Scale: 4})
-	to, source, stop := ZMM(), ZMM(), K()
+	to, source, scratch, stop := ZMM(), ZMM(), ZMM(), K()
 	VPANDD(c.lowHalf, both, to)
 	VPADDD(written, to, to)
 	VPSUBD(offset, to, source)
@@ -193,6 +203,11 @@ func place() {
 	KMOVW(stop, stops.As32())
 	VPSUBD(c.one, length, scratch)
 	VPORD(scratch, lengths, lengths)
+	VPCMPD(U8(6), c.seven, scratch, stop)
+	KORTESTW(stop, stop)
+	JZ(LabelRef("narrow"))
+	XORQ(movable, movable)
+	Label("narrow")
 	shorten(source, to, length, zero, own, twoBack)
 	VMOVDQU32(source, Mem{Base: sources, Index: count, Scale: 4})
 	TESTQ(stops, stops)
@@ -201,6 +216,7 @@ func place() {
 	TZCNTQ(stops, stops)
 	ADDQ(stops, count)
 	Store(count, Return("count"))
+	Store(moved, Return("moved"))
 	for shift := 1; shift < 16; shift *= 2 {
 		VALIGND(U8(shift), lengths, lengths, scratch)
 		VPORD(scratch, lengths, lengths)
@@ -209,6 +225,20 @@ func place() {
 	Store(stops.As32(), Return("lengths"))
 	VZEROUPPER()
 	RET()
+}
+
+// accumulate replaces each lane of both with the sum of before and the earlier
+// lanes, and adds them all to before.
+func accumulate(both, before, zero, lastLane reg.VecVirtual) {
+	sums, scratch := clone(both), ZMM()
+	for shift := 1; shift < 16; shift *= 2 {
+		VALIGND(U8(16-shift), zero, sums, scratch)
+		VPADDD(scratch, sums, sums)
+	}
+	VPSUBD(both, before, both)
+	VPADDD(sums, both, both)
+	VPERMD(sums, lastLane, sums)
+	VPADDD(sums, before, before)
 }
 
 // shorten makes a copy of what the last tag but one wrote take that tag's source.
@@ -232,17 +262,12 @@ func shorten(source, to, length, zero, own, twoBack reg.VecVirtual) {
 	Label("shortened")
 }
 
-// move moves size bytes for each tag. What passes a tag's end, the next overwrites.
-func move(size int) {
-	TEXT(fmt.Sprint("moveSnappyTags", size), NOSPLIT, "func(base, out *byte, sources, starts *uint32, count int)")
-	Pragma("noescape")
-	base, out, count := Load(Param("base"), GP64()), Load(Param("out"), GP64()), Load(Param("count"), GP64())
-	sources, starts := Load(Param("sources"), GP64()), Load(Param("starts"), GP64())
-	Label("loop")
-	for i := range 4 {
+// moveTags moves size bytes for each of n tags. What passes a tag's end, the next overwrites.
+func moveTags(n, size int, base, out reg.Register, sources, starts Mem) {
+	for i := range n {
 		from, to := GP64(), GP64()
-		MOVL(Mem{Base: sources, Disp: 4 * i}, from.As32())
-		MOVWLZX(Mem{Base: starts, Disp: 4 * i}, to.As32())
+		MOVL(sources.Offset(4*i), from.As32())
+		MOVWLZX(starts.Offset(4*i), to.As32())
 		source, target := Mem{Base: base, Index: from, Scale: 1}, Mem{Base: out, Index: to, Scale: 1}
 		if size == 8 {
 			MOVQ(source, from)
@@ -253,6 +278,15 @@ func move(size int) {
 		VMOVUPS(source, bytes)
 		VMOVUPS(bytes, target)
 	}
+}
+
+func move(size int) {
+	TEXT(fmt.Sprint("moveSnappyTags", size), NOSPLIT, "func(base, out *byte, sources, starts *uint32, count int)")
+	Pragma("noescape")
+	base, out, count := Load(Param("base"), GP64()), Load(Param("out"), GP64()), Load(Param("count"), GP64())
+	sources, starts := Load(Param("sources"), GP64()), Load(Param("starts"), GP64())
+	Label("loop")
+	moveTags(4, size, base, out, Mem{Base: sources}, Mem{Base: starts})
 	ADDQ(U8(16), sources)
 	ADDQ(U8(16), starts)
 	SUBQ(U8(4), count)
