@@ -47,6 +47,20 @@ type WriteSpec struct {
 	PartitionBy []string
 	Options     map[string]string
 	Settings    *conf.Settings
+
+	// Dynamic makes an overwrite replace only the partitions that get rows, as the
+	// option partitionOverwriteMode=dynamic does.
+	Dynamic bool
+	// Static limits an overwrite to the partitions with these values, by column
+	// name; nil is NULL. The rows must still hold those columns, with those values.
+	Static  map[string]*string
+	Buckets Buckets
+}
+
+// Buckets spreads each folder's rows over files by Spark's hash of some columns.
+type Buckets struct {
+	Count      int // 0 for none
+	By, SortBy []string
 }
 
 // Write is a write in progress. Its files lie in a hidden folder until Commit,
@@ -110,6 +124,9 @@ func BeginWrite(ctx context.Context, spec WriteSpec) (*Write, error) {
 func (w *Write) configure() (err error) {
 	if err := w.refuse("static", "partitionOverwriteMode"); err != nil {
 		return err
+	}
+	if w.spec.Dynamic || len(w.spec.Static) > 0 || w.spec.Buckets.Count > 0 {
+		return sqlerr.NotImplemented("partition overwrites and buckets")
 	}
 	limit := w.options.Get("maxRecordsPerFile", "0")
 	if w.maxFileRows, err = strconv.Atoi(limit); err != nil {
