@@ -33,6 +33,9 @@ func TestSQL(t *testing.T) {
 	for name, options := range configurations {
 		options.Conf = map[string]string{"spark.sql.session.timeZone": "UTC"}
 		for _, file := range files {
+			if options.NoOptimizer && filepath.Base(file) == "large.test" {
+				continue // its joins would be cross joins
+			}
 			t.Run(name+"/"+filepath.Base(file), func(t *testing.T) {
 				t.Parallel()
 				replay(t, file, options)
