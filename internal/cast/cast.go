@@ -2,6 +2,7 @@
 package cast
 
 import (
+	"github.com/firesteel-sql/firesteel/internal/coerce"
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
@@ -14,31 +15,10 @@ func New(input plan.Expr, to *types.Type, mode plan.FailureMode, settings *conf.
 	if err := checkBuilt(from, to); err != nil {
 		return nil, err.At(span)
 	}
-	if !Allowed(from, to, mode) {
+	if !coerce.CanCast(from, to, mode) {
 		return nil, forbidden(input, to, mode, settings).At(span)
 	}
-	return Unchecked(input, to, mode, settings, span), nil
-}
-
-// Unchecked is [New] for a cast that is known to be allowed.
-func Unchecked(input plan.Expr, to *types.Type, mode plan.FailureMode, settings *conf.Settings, span sqlerr.Span) *plan.Cast {
-	from := input.Type()
-	c := &plan.Cast{Input: input, To: to, Mode: mode, Settings: settings, Span: span}
-	if mode == plan.Try {
-		c.Null = input.Nullable() || !IsUpcast(from, to) && (from.Kind != types.KindString || to.Kind != types.KindBinary)
-	} else {
-		c.Null = input.Nullable() || ForcesNullable(from, to)
-	}
-	c.CanFail = canFail(from, to, runMode(c))
-	return c
-}
-
-// runMode is the cast's mode, but for a TRY_CAST that has promised no nulls.
-func runMode(c *plan.Cast) plan.FailureMode {
-	if c.Mode == plan.Try && !c.Null {
-		return plan.ANSI
-	}
-	return c.Mode
+	return coerce.Cast(input, to, mode, settings, span), nil
 }
 
 func checkBuilt(from, to *types.Type) *sqlerr.Error {
@@ -82,9 +62,9 @@ func forbidden(input plan.Expr, to *types.Type, mode plan.FailureMode, settings 
 		return errUseFunction.New(append(params, "functionNames", "`DATE_FROM_UNIX_DATE`")...)
 	case from.Kind == types.KindDate && to.IsNumeric():
 		return errUseFunction.New(append(params, "functionNames", "`UNIX_DATE`")...)
-	case mode == plan.ANSI && Allowed(from, to, plan.Legacy):
+	case mode == plan.ANSI && coerce.CanCast(from, to, plan.Legacy):
 		return errUseSetting.New(append(params, "config", sqlerr.ANSIConfig, "configVal", "'false'")...)
-	case mode == plan.Legacy && Allowed(from, to, plan.ANSI):
+	case mode == plan.Legacy && coerce.CanCast(from, to, plan.ANSI):
 		return errUseSetting.New(append(params, "config", sqlerr.ANSIConfig, "configVal", "'true'")...)
 	}
 	return errForbidden.New(params...)

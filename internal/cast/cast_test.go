@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/firesteel-sql/firesteel/internal/coerce"
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/plan"
@@ -52,7 +53,7 @@ func randomValue(r *rand.Rand, t *types.Type) types.Value {
 }
 
 func bind(from, to *types.Type, mode plan.FailureMode) *plan.Cast {
-	return Unchecked(&plan.Column{Field: types.Field{Type: from}}, to, mode, conf.Default(), sqlerr.Span{})
+	return coerce.Cast(&plan.Column{Field: types.Field{Type: from}}, to, mode, conf.Default(), sqlerr.Span{})
 }
 
 func run(t *testing.T, in *vector.Vector, to *types.Type, mode plan.FailureMode) (*vector.Vector, error) {
@@ -77,7 +78,7 @@ func TestEveryPair(t *testing.T) {
 			in.AppendValue(randomValue(r, from))
 		}
 		for _, to := range leafTypes {
-			if !Allowed(from, to, plan.ANSI) {
+			if !coerce.CanCast(from, to, plan.ANSI) {
 				continue
 			}
 			tried, err := run(t, in, to, plan.Try)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/firesteel-sql/firesteel/internal/coerce"
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/function"
@@ -19,10 +20,10 @@ func Kernel(e *plan.Cast) (function.Kernel, error) {
 	if err := checkBuilt(from, e.To); err != nil {
 		return nil, err.At(e.Span)
 	}
-	if a, b := from.AsNullable(), e.To.AsNullable(); !Allowed(a, b, plan.Legacy) && !Allowed(a, b, plan.ANSI) {
+	if a, b := from.AsNullable(), e.To.AsNullable(); !coerce.CanCast(a, b, plan.Legacy) && !coerce.CanCast(a, b, plan.ANSI) {
 		return nil, sqlerr.Internal("there is no cast from %s to %s", from, e.To)
 	}
-	convert := conversion{from, e.To, runMode(e), e.Settings}.step()
+	convert := conversion{from, e.To, coerce.RunMode(e), e.Settings}.step()
 	if value, ok := specialValue(e); ok {
 		convert = func(out, in *vector.Vector) error {
 			out.Reset(e.To, 0)
@@ -47,7 +48,7 @@ func Kernel(e *plan.Cast) (function.Kernel, error) {
 // specialValue reads a word such as 'today', which only a literal can be.
 func specialValue(e *plan.Cast) (types.Value, bool) {
 	text, ok := function.Literal[string]([]plan.Expr{e.Input}, 0)
-	if !ok || !isDated(e.To) {
+	if !ok || !e.To.IsDated() {
 		return nil, false
 	}
 	return datetime.Special(text, e.To, datetime.ZoneOf(e.Settings.TimeZone), time.Now())
@@ -64,7 +65,7 @@ type conversion struct {
 }
 
 func (c conversion) step() step {
-	if c.mode == plan.Legacy && raisesInLegacy(c.from, c.to) && c.to.Kind != types.KindString {
+	if c.mode == plan.Legacy && coerce.RaisesInLegacy(c.from, c.to) && c.to.Kind != types.KindString {
 		c.mode = plan.ANSI
 	}
 	switch from, to := c.from, c.to; {

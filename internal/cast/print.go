@@ -90,7 +90,7 @@ func (p printer) stored(t *types.Type) printFunc {
 		return p.container(t)
 	case unbuilt(t):
 		return func([]byte, *vector.Vector, int) []byte { panic(sqlerr.NotImplemented("printing %s", t.SQL())) }
-	case isInterval(t):
+	case t.IsANSIInterval():
 		appendInterval := datetime.AppendInterval
 		if p.style == StyleHive {
 			appendInterval = datetime.AppendHiveInterval

@@ -76,9 +76,9 @@ func (c conversion) exactToDecimal() step {
 	switch {
 	case c.from.Kind == types.KindTime:
 		scale = 9
-	case isInterval(c.from) && c.from.End == types.Second:
+	case c.from.IsANSIInterval() && c.from.End == types.Second:
 		scale = 6
-	case isInterval(c.from):
+	case c.from.IsANSIInterval():
 		unit = datetime.FieldSize(c.from.End)
 	}
 	return c.eachRow(func(out, in *vector.Vector, i int) error {

@@ -145,7 +145,7 @@ func (c conversion) toInteger() step {
 		}
 	default:
 		unit := int64(datetime.NanosPerSecond)
-		if isInterval(c.from) {
+		if c.from.IsANSIInterval() {
 			unit = datetime.FieldSize(c.from.End)
 		}
 		convert = func(in *vector.Vector, i int) (int64, bool) { return integerAt(in, i) / unit, true }

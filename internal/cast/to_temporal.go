@@ -19,17 +19,17 @@ func (c conversion) toTemporal() step {
 	switch from, to := c.from, c.to; {
 	case from.Kind == types.KindTime:
 		return c.fromInteger(func(x int64) (int64, bool) { return datetime.TruncateTime(x, to.Precision), true })
-	case isInterval(from):
+	case from.IsANSIInterval():
 		unit := datetime.FieldSize(to.End)
 		return c.fromInteger(func(x int64) (int64, bool) { return x - x%unit, true })
-	case isInterval(to):
+	case to.IsANSIInterval():
 		unit := types.Widen(datetime.FieldSize(to.End))
 		return c.checkedInteger(overflow, func(in *vector.Vector, i int) (int64, bool) {
 			product, ok := decimal.Product(exactAt(in, i), from.Scale, unit, 0, 0)
 			x, fits := product.Narrow()
 			return x, ok && fits
 		})
-	case !isDated(from):
+	case !from.IsDated():
 		return c.numberToTimestamp()
 	case to.Kind == types.KindDate:
 		zone := Zone(from, c.settings)

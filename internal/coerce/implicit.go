@@ -1,5 +1,5 @@
-// Package coerce holds Spark's rules for the casts that it adds unasked, in
-// ANSI mode and in legacy mode.
+// Package coerce holds Spark's rules for which casts are allowed and which it adds
+// unasked, in ANSI mode and in legacy mode.
 package coerce
 
 import (
@@ -9,6 +9,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
@@ -66,14 +67,14 @@ func converts(settings *conf.Settings, from, to *types.Type) bool {
 	switch {
 	case from.Kind == types.KindNull, types.EqualIgnoringNulls(from, to):
 		return true
-	case from.IsNumeric() && to.IsNumeric(), isDatetime(from) && isDatetime(to):
+	case from.IsNumeric() && to.IsNumeric(), from.IsDated() && to.IsDated():
 		return true
 	case to.Kind == types.KindString:
 		return isAtomic(from)
 	case from.Kind == types.KindString && settings.ANSI:
 		return isAtomic(to)
 	case from.Kind == types.KindString:
-		return to.IsNumeric() || isDatetime(to) || to.Kind == types.KindTime || to.Kind == types.KindBinary
+		return to.IsNumeric() || to.IsDated() || to.Kind == types.KindTime || to.Kind == types.KindBinary
 	case from.Kind != to.Kind:
 		return false
 	case from.Kind == types.KindArray:
@@ -88,14 +89,6 @@ func isNull(t *types.Type) bool { return t.Kind == types.KindNull }
 
 func isAtomic(t *types.Type) bool {
 	return !t.IsNested() && t.Kind != types.KindNull && t.Kind != types.KindCalendarInterval
-}
-
-func isDatetime(t *types.Type) bool {
-	return t.Kind == types.KindDate || t.Kind == types.KindTimestamp || t.Kind == types.KindTimestampNTZ
-}
-
-func isInterval(t *types.Type) bool {
-	return t.Kind >= types.KindYearMonthInterval && t.Kind <= types.KindCalendarInterval
 }
 
 // Mode returns the failure mode that settings ask for.
@@ -115,54 +108,10 @@ func To(settings *conf.Settings, e plan.Expr, t *types.Type) plan.Expr {
 	if literal, ok := e.(*plan.Literal); ok && literal.Value == nil {
 		return plan.Null(t)
 	}
-	if literal, ok := e.(*plan.Literal); ok && from.Kind == types.KindString && isDatetime(t) {
+	if literal, ok := e.(*plan.Literal); ok && from.Kind == types.KindString && t.IsDated() {
 		if value, ok := datetime.Special(literal.Value.(string), t, datetime.ZoneOf(settings.TimeZone), time.Now()); ok {
 			return &plan.Cast{Input: &plan.Literal{Value: value, Result: t}, To: t, Null: true, Settings: settings}
 		}
 	}
-	return &plan.Cast{
-		Input: e, To: t, Mode: Mode(settings), Settings: settings,
-		Null:    e.Nullable() || forcesNull(from, t),
-		CanFail: settings.ANSI && canFail(from, t),
-	}
-}
-
-// forcesNull reports whether Spark takes an implicit cast to be nullable, which
-// it does in ANSI mode too.
-func forcesNull(from, to *types.Type) bool {
-	switch {
-	case from.Kind == types.KindNull, types.Equal(from, to), to.Kind == types.KindString:
-		return false
-	case from.Kind == types.KindString:
-		return to.Kind != types.KindBinary
-	case to.Kind == types.KindDecimal:
-		return !holds(to, from)
-	case to.Kind == types.KindDate:
-		return from.Kind != types.KindTimestamp
-	case from.Kind == types.KindDate:
-		return to.Kind != types.KindTimestamp
-	}
-	return to.IsIntegral() && from.IsNumeric() && !from.IsIntegral()
-}
-
-func canFail(from, to *types.Type) bool {
-	switch {
-	case from.IsNested() && from.Kind == to.Kind:
-		return !slices.EqualFunc(from.Parts(), to.Parts(), func(a, b types.Field) bool { return !canFail(a.Type, b.Type) })
-	case to.IsIntegral() && from.IsIntegral():
-		return from.Kind > to.Kind
-	case from.Kind == types.KindDate:
-		return to.Kind != types.KindDate && to.Kind != types.KindString
-	}
-	return !isDatetime(from) && forcesNull(from, to)
-}
-
-// holds reports whether the decimal type to has room for every value of from.
-func holds(to, from *types.Type) bool {
-	if !from.IsIntegral() && from.Kind != types.KindDecimal {
-		return false
-	}
-	from = AsDecimal(from)
-	spare := (to.Precision - to.Scale) - (from.Precision - from.Scale)
-	return spare > 0 || spare == 0 && to.Scale >= from.Scale
+	return Cast(e, t, Mode(settings), settings, sqlerr.Span{})
 }

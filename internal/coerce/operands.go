@@ -44,7 +44,7 @@ func comparisonType(settings *conf.Settings, a, b *types.Type) *types.Type {
 		a, b = b, a
 	}
 	switch {
-	case a.Kind != types.KindString || !isAtomic(b) || isInterval(b) || b.Kind == types.KindString || settings.ANSI:
+	case a.Kind != types.KindString || !isAtomic(b) || b.IsInterval() || b.Kind == types.KindString || settings.ANSI:
 		return nil
 	case b.Kind == types.KindDecimal:
 		return types.Double
@@ -79,7 +79,7 @@ func DecimalOperands(settings *conf.Settings, left, right plan.Expr) (l, r plan.
 		if b.Kind != types.KindByte {
 			t = types.Decimal(len(strings.TrimPrefix(strconv.FormatInt(value, 10), "-")), 0)
 		}
-		return left, &plan.Cast{Input: right, To: t, Null: forcesNull(b, t), Mode: Mode(settings), Settings: settings}
+		return left, &plan.Cast{Input: right, To: t, Null: forcesNullable(b, t), Mode: Mode(settings), Settings: settings}
 	}
 	return left, To(settings, right, AsDecimal(b))
 }

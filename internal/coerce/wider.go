@@ -120,7 +120,7 @@ func stringAs(t *types.Type) *types.Type {
 		return types.Long
 	case t.IsNumeric():
 		return types.Double
-	case isAtomic(t) && !isInterval(t) && t.Kind != types.KindString:
+	case isAtomic(t) && !t.IsInterval() && t.Kind != types.KindString:
 		return t
 	}
 	return nil
@@ -139,7 +139,7 @@ func tightest(settings *conf.Settings, a, b *types.Type) *types.Type {
 			return nil
 		}
 		return &types.Type{Kind: types.KindString, Collation: cmp.Or(a.Collation, b.Collation)}
-	case a.IsIntegral() && b.Kind == types.KindDecimal && holds(b, a):
+	case a.IsIntegral() && b.Kind == types.KindDecimal && holds(a, b):
 		return b
 	case a.Kind == types.KindDecimal || b.Kind == types.KindDecimal:
 		return nil
@@ -148,12 +148,12 @@ func tightest(settings *conf.Settings, a, b *types.Type) *types.Type {
 			return types.Double
 		}
 		return b
-	case isDatetime(a) && isDatetime(b):
+	case a.IsDated() && b.IsDated():
 		if a.Kind == types.KindDate {
 			return b
 		}
 		return types.Timestamp
-	case a.Kind == b.Kind && isInterval(a):
+	case a.Kind == b.Kind && a.IsInterval():
 		return types.Interval(min(a.Start, b.Start), max(a.End, b.End))
 	case a.Kind == b.Kind && a.Kind == types.KindTime:
 		return types.Time(max(a.Precision, b.Precision))
@@ -177,7 +177,7 @@ func (w widener) nested(a, b *types.Type) *types.Type {
 			return nil
 		}
 		parts[i] = types.Field{Name: l.Name, Type: t,
-			Nullable: l.Nullable || r.Nullable || forcesNull(l.Type, t) || forcesNull(r.Type, t)}
+			Nullable: l.Nullable || r.Nullable || forcesNullable(l.Type, t) || forcesNullable(r.Type, t)}
 	}
 	switch {
 	case a.Kind == types.KindArray:

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
-	"github.com/firesteel-sql/firesteel/internal/cast"
 	"github.com/firesteel-sql/firesteel/internal/coerce"
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -126,7 +125,7 @@ func (r *resolver) viewColumns(v *View, rel *relation) ([]value, error) {
 		}
 		e := found[nth].expr()
 		if !types.EqualIgnoringNulls(e.Type(), field.Type) {
-			if !cast.IsUpcast(e.Type(), field.Type) {
+			if !coerce.IsUpcast(e.Type(), field.Type) {
 				return nil, errUpCast.New("expression", source, "sourceType", quoteType(e.Type()), "targetType", quoteType(field.Type), "details", "")
 			}
 			e = coerce.To(r.settings(), e, field.Type)

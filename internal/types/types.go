@@ -160,6 +160,19 @@ func (t *Type) IsFloating() bool { return t.Kind == KindFloat || t.Kind == KindD
 // IsNumeric reports whether t is integral, decimal or floating.
 func (t *Type) IsNumeric() bool { return t.Kind >= KindByte && t.Kind <= KindDouble }
 
+// IsDated reports whether t is DATE, TIMESTAMP or TIMESTAMP_NTZ.
+func (t *Type) IsDated() bool {
+	return t.Kind == KindDate || t.Kind == KindTimestamp || t.Kind == KindTimestampNTZ
+}
+
+// IsANSIInterval reports whether t is a year-month or a day-time interval.
+func (t *Type) IsANSIInterval() bool {
+	return t.Kind == KindYearMonthInterval || t.Kind == KindDayTimeInterval
+}
+
+// IsInterval reports whether t is an ANSI interval or a calendar interval.
+func (t *Type) IsInterval() bool { return t.IsANSIInterval() || t.Kind == KindCalendarInterval }
+
 // IsNested reports whether t is an array, a map or a struct.
 func (t *Type) IsNested() bool { return t.Kind >= KindArray && t.Kind <= KindStruct }
 

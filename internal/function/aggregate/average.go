@@ -82,7 +82,7 @@ func (a *average) Result(from, n int, out *vector.Vector) error {
 		switch {
 		case input.Kind == types.KindDecimal:
 			return storeDecimalMean(out, i, total, counts[i], input)
-		case isInterval(input):
+		case input.IsANSIInterval():
 			mean, _ := decimal.Quotient(total, 0, types.Widen(counts[i]), 0, 0)
 			return storeInterval(out, i, total, mean)
 		}

@@ -171,7 +171,7 @@ func (s *exactSums) finish(call *plan.AggregateCall, from, n int, out *vector.Ve
 		if cell == 0 {
 			out.SetNull(i)
 		} else if err := store(i, s.total(from+i)); err != nil {
-			if call.Mode == plan.ANSI || call.Mode == plan.Legacy && isInterval(call.Result) {
+			if call.Mode == plan.ANSI || call.Mode == plan.Legacy && call.Result.IsANSIInterval() {
 				return sqlerr.At(err, call.Span)
 			}
 			out.SetNull(i)

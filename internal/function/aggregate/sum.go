@@ -37,13 +37,9 @@ func tolerant(f function.Aggregate) function.Aggregate {
 	return f
 }
 
-func isInterval(t *types.Type) bool {
-	return t.Kind == types.KindYearMonthInterval || t.Kind == types.KindDayTimeInterval
-}
-
 // coerceAddend makes the argument a number other than a FLOAT, or an interval.
 func coerceAddend(b *function.Binding) (*types.Type, error) {
-	if t := b.Args[0].Type(); t.Kind == types.KindFloat || !t.IsNumeric() && !isInterval(t) {
+	if t := b.Args[0].Type(); t.Kind == types.KindFloat || !t.IsNumeric() && !t.IsANSIInterval() {
 		if b.Coerce(0, types.Double) != nil {
 			return nil, b.UnexpectedType(0, `"NUMERIC" or "ANSI INTERVAL"`)
 		}
@@ -123,7 +119,7 @@ func (s *exactSum) Result(from, n int, out *vector.Vector) error {
 			return storeDecimal(out, i, total)
 		}
 		x, fits := total.Narrow()
-		if isInterval(t) {
+		if t.IsANSIInterval() {
 			return storeInterval(out, i, total, total)
 		}
 		if !fits && s.call.Mode != plan.Legacy {

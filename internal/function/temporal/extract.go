@@ -90,7 +90,7 @@ func extract(b *binding) (plan.Expr, error) {
 			continue
 		}
 		switch t := source.Type(); {
-		case isInterval(t):
+		case t.IsInterval():
 			if part.field != noField && (t.Kind == types.KindCalendarInterval || t.Start <= part.field && part.field <= t.End) {
 				return b.Call("interval "+part.field.String(), source)
 			}

@@ -20,10 +20,6 @@ var (
 // length is how ANSI intervals are stored: months, or microseconds.
 type length interface{ int32 | int64 }
 
-func isInterval(t *types.Type) bool {
-	return t.Kind >= types.KindYearMonthInterval && t.Kind <= types.KindCalendarInterval
-}
-
 // asLength checks the result of 64-bit arithmetic. instead names the function
 // that would not fail, if there is one.
 func asLength[T length](x int64, ok bool, instead string) (T, error) {

@@ -16,7 +16,7 @@ var trySymbols = map[string]string{"try_add": "+", "try_subtract": "-", "try_mul
 // on dates, times, timestamps or intervals. Other operands are not handled, nor
 // are those whose error is that of any operator.
 func BindOperator(b *function.Binding) (e plan.Expr, handled bool, err error) {
-	if !slices.ContainsFunc(b.Args, func(arg plan.Expr) bool { return isInterval(arg.Type()) || isDatetime(arg.Type()) }) {
+	if !slices.ContainsFunc(b.Args, func(arg plan.Expr) bool { return arg.Type().IsInterval() || isDatetime(arg.Type()) }) {
 		return nil, false, nil
 	}
 	o, symbol := &operation{binding: b}, b.Name
@@ -105,7 +105,7 @@ func (o *operation) onInterval(symbol string, args ...plan.Expr) plan.Expr {
 
 func (o *operation) unary(symbol string) plan.Expr {
 	switch x := o.operand(0); {
-	case !isInterval(x.Type()):
+	case !x.Type().IsInterval():
 	case symbol == "negative" || symbol == "-":
 		return o.onInterval("negative", x.Expr)
 	case symbol == "abs" && !x.is(types.KindCalendarInterval):
@@ -122,7 +122,7 @@ func (o *operation) intervals(symbol string, left, right operand) plan.Expr {
 	case right.is(types.KindNull):
 		right = o.as(right, left.Type())
 	}
-	if !isInterval(left.Type()) || !left.is(right.Type().Kind) {
+	if !left.Type().IsInterval() || !left.is(right.Type().Kind) {
 		return nil
 	}
 	return o.onInterval(symbol, left.Expr, right.Expr)
@@ -238,11 +238,11 @@ func (o *operation) scale(symbol string, left, right operand) plan.Expr {
 	if symbol == "div" && !left.is(types.KindCalendarInterval) && !right.is(types.KindCalendarInterval) {
 		return o.intervals(symbol, left, right)
 	}
-	if symbol == "*" && !isInterval(left.Type()) {
+	if symbol == "*" && !left.Type().IsInterval() {
 		left, right = right, left
 	}
 	switch {
-	case symbol != "*" && symbol != "/" || !isInterval(left.Type()):
+	case symbol != "*" && symbol != "/" || !left.Type().IsInterval():
 		return nil
 	case !left.is(types.KindCalendarInterval):
 		o.name("(%s "+symbol+" %s)", left, right)

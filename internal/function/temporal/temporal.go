@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/cast"
+	"github.com/firesteel-sql/firesteel/internal/coerce"
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/function"
@@ -137,5 +138,5 @@ func convert(b *binding, e plan.Expr, to *types.Type, mode plan.FailureMode) pla
 	if types.Equal(e.Type(), to) {
 		return e
 	}
-	return cast.Unchecked(e, to, mode, b.Settings, b.Span)
+	return coerce.Cast(e, to, mode, b.Settings, b.Span)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/cast"
+	"github.com/firesteel-sql/firesteel/internal/coerce"
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/decimal"
@@ -189,10 +190,10 @@ func partitionValues(texts []string, column types.Field, settings *conf.Settings
 	if kind := column.Type.Kind; kind == types.KindNull {
 		out = vector.New(types.Null, len(texts))
 	} else if kind != types.KindString {
-		if !cast.Allowed(types.String, column.Type, plan.Try) {
+		if !coerce.CanCast(types.String, column.Type, plan.Try) {
 			return nil, errPartitionType.New("type", `"`+column.Type.SQL()+`"`)
 		}
-		kernel, err := cast.Kernel(cast.Unchecked(plan.Null(types.String), column.Type, plan.Try, settings, sqlerr.Span{}))
+		kernel, err := cast.Kernel(coerce.Cast(plan.Null(types.String), column.Type, plan.Try, settings, sqlerr.Span{}))
 		if out = new(vector.Vector); err == nil {
 			err = kernel(out, &vector.Batch{Columns: []*vector.Vector{in}, Len: len(texts)})
 		}

@@ -1,16 +1,31 @@
-package cast
+package coerce
 
 import (
+	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
-func isInterval(t *types.Type) bool {
-	return t.Kind == types.KindYearMonthInterval || t.Kind == types.KindDayTimeInterval
+// Cast returns a cast that is known to be allowed.
+func Cast(input plan.Expr, to *types.Type, mode plan.FailureMode, settings *conf.Settings, span sqlerr.Span) *plan.Cast {
+	from := input.Type()
+	c := &plan.Cast{Input: input, To: to, Mode: mode, Settings: settings, Span: span}
+	if mode == plan.Try {
+		c.Null = input.Nullable() || !IsUpcast(from, to) && (from.Kind != types.KindString || to.Kind != types.KindBinary)
+	} else {
+		c.Null = input.Nullable() || forcesNullable(from, to)
+	}
+	c.CanFail = canFail(from, to, RunMode(c))
+	return c
 }
 
-func isDated(t *types.Type) bool {
-	return t.Kind == types.KindDate || t.Kind == types.KindTimestamp || t.Kind == types.KindTimestampNTZ
+// RunMode is the cast's mode, but for a TRY_CAST that has promised no nulls.
+func RunMode(c *plan.Cast) plan.FailureMode {
+	if c.Mode == plan.Try && !c.Null {
+		return plan.ANSI
+	}
+	return c.Mode
 }
 
 func isExact(t *types.Type) bool { return t.IsIntegral() || t.Kind == types.KindDecimal }
@@ -30,8 +45,8 @@ func everyPart(from, to *types.Type, match func(from, to types.Field) bool) bool
 	return true
 }
 
-// Allowed reports whether a cast may be written in a mode.
-func Allowed(from, to *types.Type, mode plan.FailureMode) bool {
+// CanCast reports whether a cast may be written in a mode.
+func CanCast(from, to *types.Type, mode plan.FailureMode) bool {
 	legacy := mode == plan.Legacy
 	switch {
 	case from.Kind == types.KindNull || to.Kind == types.KindString:
@@ -41,8 +56,8 @@ func Allowed(from, to *types.Type, mode plan.FailureMode) bool {
 			mode = plan.Legacy
 		}
 		return everyPart(from, to, func(from, to types.Field) bool {
-			nullable := from.Nullable || mode == plan.Legacy && ForcesNullable(from.Type, to.Type)
-			return Allowed(from.Type, to.Type, mode) && (to.Nullable || !nullable)
+			nullable := from.Nullable || mode == plan.Legacy && forcesNullable(from.Type, to.Type)
+			return CanCast(from.Type, to.Type, mode) && (to.Nullable || !nullable)
 		})
 	case from.Kind == to.Kind:
 		return true
@@ -50,21 +65,21 @@ func Allowed(from, to *types.Type, mode plan.FailureMode) bool {
 		return to.Kind != types.KindNull && !to.IsNested()
 	case from.IsNumeric():
 		return to.IsNumeric() || to.Kind == types.KindBoolean || to.Kind == types.KindTimestamp ||
-			isExact(from) && isInterval(to) || legacy && from.IsIntegral() && to.Kind == types.KindBinary
+			isExact(from) && to.IsANSIInterval() || legacy && from.IsIntegral() && to.Kind == types.KindBinary
 	case from.Kind == types.KindBoolean:
 		return to.IsNumeric() || legacy && to.Kind == types.KindTimestamp
-	case from.Kind == types.KindTime || isInterval(from):
+	case from.Kind == types.KindTime || from.IsANSIInterval():
 		return isExact(to)
 	case from.Kind == types.KindDate:
-		return isDated(to) || legacy && (to.IsNumeric() || to.Kind == types.KindBoolean)
+		return to.IsDated() || legacy && (to.IsNumeric() || to.Kind == types.KindBoolean)
 	case from.Kind == types.KindTimestamp:
-		return isDated(to) || to.IsNumeric() || legacy && to.Kind == types.KindBoolean
+		return to.IsDated() || to.IsNumeric() || legacy && to.Kind == types.KindBoolean
 	}
-	return isDated(from) && isDated(to)
+	return from.IsDated() && to.IsDated()
 }
 
-// ForcesNullable reports whether Spark calls the result nullable, whatever the input.
-func ForcesNullable(from, to *types.Type) bool {
+// forcesNullable reports whether Spark calls the result nullable, whatever the input.
+func forcesNullable(from, to *types.Type) bool {
 	switch {
 	case from.Kind == types.KindNull || to.Kind == types.KindString || types.Equal(from, to):
 		return false
@@ -123,18 +138,18 @@ func IsUpcast(from, to *types.Type) bool {
 		return to.IsIntegral() && from.Scale == 0 && wholeDigits(from) < min(wholeDigits(to), 19)
 	case from.IsNumeric() && to.IsNumeric():
 		return from.Kind < to.Kind
-	case isDated(from) && isDated(to):
+	case from.IsDated() && to.IsDated():
 		return to.Kind != types.KindDate
-	case isInterval(from):
+	case from.IsANSIInterval():
 		return from.Kind == to.Kind
 	}
 	return from.Kind == types.KindTimestamp && to.Kind == types.KindLong ||
 		from.Kind == types.KindLong && to.Kind == types.KindTimestamp
 }
 
-// raisesInLegacy reports whether a failed cast is an error even with ANSI off.
-func raisesInLegacy(from, to *types.Type) bool {
-	return isInterval(to) || isInterval(from) || isDated(from) && isDated(to)
+// RaisesInLegacy reports whether a failed cast is an error even with ANSI off.
+func RaisesInLegacy(from, to *types.Type) bool {
+	return to.IsANSIInterval() || from.IsANSIInterval() || from.IsDated() && to.IsDated()
 }
 
 // canFail reports whether some value makes an allowed cast raise an error.
@@ -144,7 +159,7 @@ func canFail(from, to *types.Type, mode plan.FailureMode) bool {
 		return false
 	case from.IsNested():
 		return !everyPart(from, to, func(from, to types.Field) bool { return !canFail(from.Type, to.Type, mode) })
-	case mode == plan.Legacy && !raisesInLegacy(from, to):
+	case mode == plan.Legacy && !RaisesInLegacy(from, to):
 		return false
 	case to.Kind == types.KindDecimal:
 		return !fitsDecimal(from, to)
@@ -155,7 +170,7 @@ func canFail(from, to *types.Type, mode plan.FailureMode) bool {
 	case to.IsIntegral():
 		return from.Kind != types.KindBoolean && !IsUpcast(from, to)
 	case to.Kind == types.KindTimestamp || to.Kind == types.KindTimestampNTZ:
-		return from.IsFloating() || isDated(from)
+		return from.IsFloating() || from.IsDated()
 	}
-	return isInterval(to)
+	return to.IsANSIInterval()
 }
