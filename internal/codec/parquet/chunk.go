@@ -137,7 +137,7 @@ func (c *chunkReader) nextHeader() (h pageHeader) {
 
 func (c *chunkReader) load(h pageHeader) {
 	c.passed, c.page = append(c.passed, c.page), nil
-	coded := h.encoding == format.RLEDictionary || h.encoding == format.PlainDictionary
+	coded := h.encoding == format.RLEDictionary || h.encoding == firstDictionaryEncoding
 	data, verbatim := c.pager.verbatim(&h)
 	if !verbatim || !coded { // only codes are sure to be copied out before the next page is read
 		c.page = c.pager.page(&h)
@@ -186,7 +186,7 @@ func startLevels(d *runDecoder, page *cursor, encoding format.Encoding, greatest
 func (c *chunkReader) loadDictionary() {
 	h := &c.dictionaryHeader
 	c.dictionaryPage = c.pager.page(h)
-	if h.encoding != format.Plain && h.encoding != format.PlainDictionary || h.values > 8*h.size {
+	if h.encoding != format.Plain && h.encoding != firstDictionaryEncoding || h.values > 8*h.size {
 		fail("a dictionary of %d values in the encoding %v", h.values, h.encoding)
 	}
 	c.dictionary.reset(c.leaf.width())

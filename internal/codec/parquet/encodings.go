@@ -8,6 +8,9 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
+// firstDictionaryEncoding is PLAIN_DICTIONARY: deprecated, but what Spark writes and every reader knows.
+const firstDictionaryEncoding format.Encoding = 2
+
 // valueDecoder reads the values of a page that is not dictionary-coded.
 type valueDecoder interface {
 	// read adds the next n values to dst. They may borrow from the page.

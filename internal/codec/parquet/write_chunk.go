@@ -150,7 +150,7 @@ func (c *chunkWriter) endPage() {
 	switch {
 	case coded:
 		width := bits.Len(uint(c.dictionary.Len() - 1))
-		body, encoding = appendRuns(append(body, byte(width)), c.codes, width), format.PlainDictionary
+		body, encoding = appendRuns(append(body, byte(width)), c.codes, width), firstDictionaryEncoding
 		c.codedPages++
 	case c.leaf.plain == nil:
 		body = appendPacked(body, c.codes, 1)
@@ -210,10 +210,10 @@ func (c *chunkWriter) finish(offset int64, put func([]byte)) format.ColumnMetaDa
 		c.bound(entries)
 		page := c.appendPage(nil, c.leaf.plain(c.plain, entries), format.PageHeader{
 			Type:                 format.DictionaryPage,
-			DictionaryPageHeader: thrift.New(format.DictionaryPageHeader{NumValues: int32(entries.Len), Encoding: format.PlainDictionary}),
+			DictionaryPageHeader: thrift.New(format.DictionaryPageHeader{NumValues: int32(entries.Len), Encoding: firstDictionaryEncoding}),
 		})
 		put(page)
-		m.Encoding, m.DictionaryPageOffset, m.DataPageOffset = append(m.Encoding, format.PlainDictionary), offset, offset+int64(len(page))
+		m.Encoding, m.DictionaryPageOffset, m.DataPageOffset = append(m.Encoding, firstDictionaryEncoding), offset, offset+int64(len(page))
 	}
 	if c.codedPages == 0 || c.plainOnly { // without PLAIN, readers trust the dictionary to hold every value
 		m.Encoding = append(m.Encoding, format.Plain)
