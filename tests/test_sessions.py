@@ -6,7 +6,8 @@ import grpc
 import pytest
 from pyspark.errors import AnalysisException, IllegalArgumentException, SparkNoSuchElementException
 from pyspark.sql.connect import proto
-from pyspark.sql.connect.session import SparkSession
+
+from tools import sql_cases
 
 SERVICE = proto.base_pb2.DESCRIPTOR.services_by_name["SparkConnectService"]
 
@@ -26,23 +27,19 @@ def test_sessions_are_isolated(server, spark):
     spark.range(3).createTempView("numbers")
     # Even with the same id, another user has another session.
     for suffix in ["", f";user_id=other;session_id={spark.session_id}"]:
-        other = SparkSession.builder.remote(server + suffix).create()
-        assert other.conf.get("my.key", None) is None
-        with pytest.raises(AnalysisException, match="TABLE_OR_VIEW_NOT_FOUND"):
-            other.table("numbers").collect()
-        other.stop()
+        with sql_cases.session(server + suffix) as other:
+            assert other.conf.get("my.key", None) is None
+            with pytest.raises(AnalysisException, match="TABLE_OR_VIEW_NOT_FOUND"):
+                other.table("numbers").collect()
     assert spark.table("numbers").count() == 3
 
 
 def test_a_released_session_stays_closed(server):
     url = f"{server};session_id={uuid.uuid4()}"
-    first = SparkSession.builder.remote(url).create()
-    first.conf.set("my.key", "mine")
-    first.stop()
-    second = SparkSession.builder.remote(url).create()
-    with pytest.raises(Exception, match="SESSION_CLOSED"):
+    with sql_cases.session(url) as first:
+        first.conf.set("my.key", "mine")
+    with pytest.raises(Exception, match="SESSION_CLOSED"), sql_cases.session(url) as second:
         second.conf.get("my.key")
-    second.stop()
 
 
 def test_a_session_that_the_server_has_lost_is_reported(spark):

@@ -50,10 +50,15 @@ def write(path: Path, cases: list[Case]) -> None:
     path.write_text("\n".join(blocks), encoding="utf-8")
 
 
+# PySpark 4.1 can deadlock when one of its own threads collects a session, so none is let go.
+_SESSIONS: list[SparkSession] = []
+
+
 @contextmanager
 def session(url: str) -> Iterator[SparkSession]:
     """Opens a fresh session, with the settings under which answers are recorded."""
     spark = SparkSession.builder.remote(url).create()
+    _SESSIONS.append(spark)
     try:
         spark.conf.set("spark.sql.session.timeZone", "UTC")
         yield spark
