@@ -41,7 +41,7 @@ type Block struct{ Rows, Bytes int64 }
 // Decoder reads a block as a [source.Reader] reads a split.
 type Decoder interface {
 	Open(file store.File, layout Layout, block int) error
-	Next() int
+	Next() (int, error)
 	Column(i int, rows []uint32) (*vector.Vector, error)
 	Close()
 }

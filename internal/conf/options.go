@@ -15,11 +15,15 @@ type optionDefault struct {
 
 var (
 	readDefaults = []optionDefault{
+		{"spark.sql.columnNameOfCorruptRecord", "", []string{"columnNameOfCorruptRecord"}},
+		{"spark.sql.csv.parser.columnPruning.enabled", "csv", []string{"columnPruning"}},
+		{"spark.sql.legacy.javaCharsets", "", []string{"javaCharsets"}},
 		{"spark.sql.parquet.mergeSchema", "parquet", []string{"mergeSchema"}},
 		{"spark.sql.parquet.datetimeRebaseModeInRead", "parquet", []string{"datetimeRebaseMode"}},
 		{"spark.sql.parquet.int96RebaseModeInRead", "parquet", []string{"int96RebaseMode"}},
 	}
 	writeDefaults = []optionDefault{
+		{"spark.sql.legacy.javaCharsets", "", []string{"javaCharsets"}},
 		{"spark.sql.files.maxRecordsPerFile", "", []string{"maxRecordsPerFile"}},
 		{"spark.sql.parquet.compression.codec", "parquet", []string{"compression", "parquet.compression"}},
 		{"spark.sql.parquet.outputTimestampType", "parquet", []string{"spark.sql.parquet.outputTimestampType"}},

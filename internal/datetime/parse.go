@@ -178,3 +178,10 @@ func ParseLiteral(keyword, text string, location *time.Location, now time.Time, 
 	}
 	return value, t, nil
 }
+
+// ParseZonelessTimestamp is [ParseTimestampNTZ] that refuses a zone.
+func ParseZonelessTimestamp(text string) (int64, bool) {
+	s, ok := parseStamp(text)
+	local, fits := Join(int64(s.days), s.micros)
+	return local, ok && fits && !s.timeOnly && s.zone == nil
+}

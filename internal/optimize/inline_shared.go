@@ -1,6 +1,9 @@
 package optimize
 
-import "github.com/firesteel-sql/firesteel/internal/plan"
+import (
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/source"
+)
 
 // mostInlinedNodes bounds the copies of one shared subplan, which would
 // otherwise double with each CTE that reads the last one twice.
@@ -31,7 +34,7 @@ func (o *optimizer) inlineShared(root plan.Node) plan.Node {
 			return rewritten
 		}
 		query, copies := subplans.shared[scan.Shared].Query, readers[scan.Shared]
-		if copies > 1 && (isVolatile(query) || copies*countNodes(query) > mostInlinedNodes) {
+		if copies > 1 && (isVolatile(query) || copies*countNodes(query) > inliningLimit(query)) {
 			return rewritten
 		}
 		if copies > 1 {
@@ -41,6 +44,18 @@ func (o *optimizer) inlineShared(root plan.Node) plan.Node {
 	}
 	subplans.f = func(tree plan.Node) plan.Node { return bottomUp(tree, inline) }
 	return subplans.f(root)
+}
+
+// inliningLimit is far higher for a subplan whose rows depend on the columns that
+// are read, because a shared scan reads those of all its readers.
+func inliningLimit(query plan.Node) int {
+	limit := mostInlinedNodes
+	walkForest(query, func(n plan.Node) {
+		if scan, ok := n.(*plan.Scan); ok && source.IsProjectionSensitive(scan.Table) {
+			limit = 100 * mostInlinedNodes
+		}
+	})
+	return limit
 }
 
 func countNodes(root plan.Node) (count int) {

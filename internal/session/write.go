@@ -2,10 +2,12 @@ package session
 
 import (
 	"context"
+	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/exec"
 	"github.com/firesteel-sql/firesteel/internal/source/file"
+	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
 func (s *Session) prepareWrite(ctx context.Context, write *ast.Write) (*Prepared, error) {
@@ -28,6 +30,9 @@ func (q *stages) write(ctx context.Context, spec file.WriteSpec) error {
 	if err != nil {
 		return err
 	}
+	if strings.EqualFold(spec.Format, "noop") {
+		return exec.RunPartitions(ctx, node, q.session.engine.execution, func(int) (exec.Sink, error) { return discard{}, nil })
+	}
 	write, err := file.BeginWrite(ctx, spec)
 	if err != nil || write == nil {
 		return err
@@ -41,3 +46,9 @@ func (q *stages) write(ctx context.Context, spec file.WriteSpec) error {
 	}
 	return write.Commit()
 }
+
+// discard is the sink of the format noop, which runs a query and keeps nothing.
+type discard struct{}
+
+func (discard) Write(*vector.Batch) error { return nil }
+func (discard) Close() error              { return nil }

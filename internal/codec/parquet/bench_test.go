@@ -23,7 +23,7 @@ func BenchmarkDecode(b *testing.B) {
 				for b.Loop() {
 					for block := range layout.Blocks() {
 						check(b, decoder.Open(file, layout, block))
-						for decoder.Next() > 0 {
+						for nextWindow(decoder) > 0 {
 							_, err := decoder.Column(0, nil)
 							check(b, err)
 						}

@@ -49,7 +49,7 @@ func readAll(f codec.Format, data []byte) error {
 		if err := decoder.Open(file, layout, block); err != nil {
 			return err
 		}
-		for window := 0; window < 20 && decoder.Next() > 0; window++ {
+		for window := 0; window < 20 && nextWindow(decoder) > 0; window++ {
 			for c, field := range schema {
 				if err := touch(decoder, c, window); err != nil {
 					return err

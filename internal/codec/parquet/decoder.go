@@ -60,10 +60,10 @@ func (d *decoder) bind(f *footer) {
 	}
 }
 
-func (d *decoder) Next() int {
+func (d *decoder) Next() (int, error) {
 	d.start += int64(d.window)
 	d.window = int(min(int64(d.windowRows), d.rows-d.start))
-	return d.window
+	return d.window, nil
 }
 
 func (d *decoder) Column(i int, rows []uint32) (v *vector.Vector, err error) {

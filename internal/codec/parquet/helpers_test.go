@@ -90,7 +90,7 @@ func checkWindows(t *testing.T, random *rand.Rand, data []byte, schema types.Sch
 	start, readOneIn, keepOneIn := 0, 1<<random.IntN(4), 1+random.IntN(5)
 	for block := range layout.Blocks() {
 		check(t, decoder.Open(file, layout, block))
-		for n := decoder.Next(); n > 0; start, n = start+n, decoder.Next() {
+		for n := nextWindow(decoder); n > 0; start, n = start+n, nextWindow(decoder) {
 			var asked []uint32
 			rows, got := vector.Identity(n), make([]*vector.Vector, len(schema))
 			if random.IntN(2) == 0 {
@@ -207,4 +207,10 @@ func randomTable(random *rand.Rand, rows int) (types.Schema, [][]types.Value) {
 		columns[c] = randomColumn(random, schema[c], rows)
 	}
 	return schema, columns
+}
+
+// nextWindow is Next, which never fails for Parquet.
+func nextWindow(decoder codec.Decoder) int {
+	rows, _ := decoder.Next()
+	return rows
 }

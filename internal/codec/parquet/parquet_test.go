@@ -127,7 +127,7 @@ func TestUnaskedColumnsAreNotRead(t *testing.T) {
 	decoder, before := f.NewDecoder(schema, 10), file.read
 	defer decoder.Close()
 	check(t, decoder.Open(file, layout, 0))
-	for decoder.Next() > 0 {
+	for nextWindow(decoder) > 0 {
 		_, err := decoder.Column(0, []uint32{})
 		check(t, err)
 	}
@@ -187,7 +187,7 @@ func printColumn(t *testing.T, data []byte, field types.Field) string {
 	defer decoder.Close()
 	var v *vector.Vector
 	err := decoder.Open(file, layout, 0)
-	if err == nil && decoder.Next() > 0 {
+	if err == nil && nextWindow(decoder) > 0 {
 		v, err = decoder.Column(0, nil)
 	}
 	if err != nil {

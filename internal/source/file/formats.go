@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
+	"github.com/firesteel-sql/firesteel/internal/codec/binaryfile"
 	"github.com/firesteel-sql/firesteel/internal/codec/parquet"
+	"github.com/firesteel-sql/firesteel/internal/codec/text"
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
@@ -24,13 +26,15 @@ type registration struct {
 }
 
 var formats = map[string]registration{
-	"parquet": {"Parquet", parquet.New},
+	"binaryfile": {"binaryFile", binaryfile.New},
+	"text":       {"Text", text.New},
+	"parquet":    {"Parquet", parquet.New},
 }
 
 // unbuiltFormats are the other sources that Spark's users name.
 var unbuiltFormats = []string{
-	"avro", "binaryfile", "csv", "delta", "hive", "iceberg", "image", "jdbc", "json", "kafka", "libsvm",
-	"noop", "orc", "text", "xml",
+	"avro", "csv", "delta", "hive", "iceberg", "image", "jdbc", "json", "kafka", "libsvm",
+	"noop", "orc", "xml",
 }
 
 var (

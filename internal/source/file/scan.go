@@ -133,8 +133,9 @@ func (r *reader) Open(ctx context.Context, split source.Split) error {
 func (r *reader) Next() (int, error) {
 	for {
 		if r.active {
-			if r.window = r.decoder.Next(); r.window > 0 {
-				return r.window, nil
+			var err error
+			if r.window, err = r.decoder.Next(); r.window > 0 || err != nil {
+				return r.window, err
 			}
 		}
 		if r.active = false; len(r.pieces) == 0 {

@@ -78,6 +78,9 @@ func Open(ctx context.Context, format string, paths []string, schema types.Schem
 		return nil, err
 	}
 	t.setSchema(schema.AsNullable(), given, names, texts)
+	if err := t.bind(); err != nil {
+		return nil, err
+	}
 	return t, t.setPartitions(files, names, texts)
 }
 
@@ -174,6 +177,9 @@ func (t *table) setPartitions(files []dataFile, names []string, texts [][]string
 }
 
 func (t *table) inferSchema(ctx context.Context, files []dataFile) (types.Schema, error) {
+	if format, ok := t.format.(codec.RowFormat); ok {
+		return t.inferFromRows(ctx, format, files)
+	}
 	merge, err := t.options.Bool("mergeSchema", false)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,49 @@
+package file
+
+import (
+	"context"
+	"slices"
+
+	"github.com/firesteel-sql/firesteel/internal/codec"
+	"github.com/firesteel-sql/firesteel/internal/source"
+	"github.com/firesteel-sql/firesteel/internal/store"
+	"github.com/firesteel-sql/firesteel/internal/types"
+)
+
+// inferFromRows has a format whose files hold no schema work one out.
+func (t *table) inferFromRows(ctx context.Context, format codec.RowFormat, files []dataFile) (types.Schema, error) {
+	layouts, err := t.inspectAll(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	schema, err := format.InferSchema(codec.Files{Context: ctx, Layouts: layouts, Read: func(i int, read func(store.File) error) error {
+		file, err := t.open(ctx, files[i].Entry)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Close() }()
+		return read(file)
+	}})
+	if err == nil && schema == nil {
+		err = errNoSchema.New("format", t.title)
+	}
+	return schema, err
+}
+
+// bind tells a format whose files hold no schema which one the table has.
+func (t *table) bind() (err error) {
+	format, ok := t.format.(codec.RowFormat)
+	if !ok {
+		return nil
+	}
+	var data types.Schema
+	for column, field := range t.schema {
+		if !slices.Contains(t.partitionColumns, column) {
+			data = append(data, field)
+		}
+	}
+	t.format, err = format.Bind(data)
+	return err
+}
+
+func (t *table) ProjectionSensitive() bool { return source.IsProjectionSensitive(t.format) }
