@@ -1,53 +1,19 @@
 package parquet
 
 import (
-	"math/bits"
-	"sync"
 	"unsafe"
 
-	"github.com/firesteel-sql/firesteel/internal/simd"
+	"github.com/firesteel-sql/firesteel/internal/codec/block"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
 const (
 	viewBytes = int(unsafe.Sizeof(vector.View{}))
 
-	// padding is the spare capacity of every buffer, so that wide loads and
-	// stores need no slow path near its end.
-	padding = simd.SnappySlack
-
-	minBufferBits = 12
+	padding = block.Padding
 )
 
-// pools holds unused buffers by the logarithm of their size, for any query.
-// Fresh memory would cost more in page faults than decoding does.
-var pools [64]sync.Pool
-
-// newBuffer returns n arbitrary bytes, to give back with release.
-func newBuffer(n int) []byte {
-	class := max(bits.Len(uint(n+padding-1)), minBufferBits)
-	if first, ok := pools[class].Get().(*byte); ok {
-		return unsafe.Slice(first, 1<<class)[:n]
-	}
-	return make([]byte, n, 1<<class)
-}
-
-func release(buffer []byte) {
-	if cap(buffer) > 0 {
-		pools[bits.Len(uint(cap(buffer)-1))].Put(unsafe.SliceData(buffer))
-	}
-}
-
-// grown returns buffer, or a pooled one in its place, at length n with its content.
-func grown(buffer []byte, n int) []byte {
-	if n+padding <= cap(buffer) {
-		return buffer[:n]
-	}
-	larger := newBuffer(n)
-	copy(larger, buffer)
-	release(buffer)
-	return larger
-}
+var newBuffer, release, grown = block.New, block.Release, block.Grown
 
 // padded returns data with the arbitrary bytes that follow it in its buffer.
 func padded(data []byte) []byte { return data[:min(cap(data), len(data)+padding)] }

@@ -3,9 +3,9 @@ package parquet
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
+	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -33,8 +33,8 @@ const (
 	int96Option     = "int96RebaseMode"
 	sparkVersionKey = "org.apache.spark.version"
 
-	firstGregorianDay = -141427           // 1582-10-15
-	firstAgreedMicros = -2208988800000000 // 1900-01-01; before it, Java's two calendars differ on zones too
+	firstGregorianDay = datetime.FirstGregorianDay
+	firstAgreedMicros = datetime.FirstAgreedInstant
 	julianDayOfEpoch  = 2440588
 	microsPerDay      = 24 * 60 * 60 * 1_000_000
 )
@@ -81,13 +81,7 @@ func (c calendar) day(day int32) int32 {
 		return day
 	}
 	c.refuseUnknown()
-	// Count from a 1 March, so that a leap day ends its four years.
-	const julianMarchOfYear0, cycle = -719470, 4*365 + 1
-	days := int(day) - julianMarchOfYear0
-	inCycle := (days%cycle + cycle) % cycle
-	yearInCycle := min(inCycle/365, 3)
-	year := (days-inCycle)/cycle*4 + yearInCycle
-	return int32(time.Date(year, time.March, 1+inCycle-365*yearInCycle, 0, 0, 0, 0, time.UTC).Unix() / (24 * 60 * 60))
+	return datetime.FromHybridDay(day)
 }
 
 // checked returns convert, refusing the timestamps that would need rebasing.

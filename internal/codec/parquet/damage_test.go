@@ -87,7 +87,7 @@ func TestDamageIsAnError(t *testing.T) {
 		if err := readAll(f, sound); err != nil && sqlerr.Of(err).Name != "NOT_IMPLEMENTED" {
 			t.Fatal(err)
 		}
-		if err := readAll(f, sound[:random.IntN(len(sound))]); err == nil || sqlerr.Of(err).Name != errFooter.Name {
+		if err := readAll(f, sound[:random.IntN(len(sound))]); err == nil || sqlerr.Of(err).Name != codec.ErrFooter.Name {
 			t.Fatalf("a file cut short gave %v", err)
 		}
 		for range 300 {

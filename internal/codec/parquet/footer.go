@@ -18,9 +18,6 @@ const (
 	encryptedMagic = "PARE"
 )
 
-var errFooter = sqlerr.Define("FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER", "KD001", sqlerr.General,
-	"Cannot read the footer of <path>. Check that it is a whole Parquet file.")
-
 // footer is what a file says of itself.
 type footer struct {
 	format    *Format
@@ -51,7 +48,7 @@ type chunk struct {
 func (f *Format) Inspect(file store.File) (codec.Layout, error) {
 	ft := &footer{format: f, uri: file.URI(), size: file.Entry().Size, metadata: map[string]string{}}
 	if err := attempt(func() { ft.parse(&cursor{data: readFooter(file, ft.size)}) }); err != nil {
-		return nil, labelled(err, errFooter, ft.uri)
+		return nil, labelled(err, codec.ErrFooter, ft.uri)
 	}
 	return ft, nil
 }

@@ -17,8 +17,6 @@
 package parquet
 
 import (
-	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
@@ -51,33 +49,4 @@ func New(options codec.Options, settings *conf.Settings) (codec.Format, error) {
 	return f, nil
 }
 
-// failure is the panic by which decoding stops.
-type failure struct{ err error }
-
-// fail stops decoding because the file is damaged.
-func fail(format string, args ...any) { stop(fmt.Errorf(format, args...)) }
-
-func stop(err error) { panic(failure{err}) }
-
-// attempt runs decode, and returns the error that stopped it.
-func attempt(decode func()) (err error) {
-	defer func() {
-		switch stopped := recover().(type) {
-		case nil:
-		case failure:
-			err = stopped.err
-		default:
-			panic(stopped)
-		}
-	}()
-	decode()
-	return nil
-}
-
-// labelled gives an error that has no condition the given one.
-func labelled(err error, condition sqlerr.Condition, path string) error {
-	if _, ok := errors.AsType[*sqlerr.Error](err); ok || err == nil {
-		return err
-	}
-	return codec.FileError(condition, path, err)
-}
+var fail, stop, attempt, labelled = codec.Fail, codec.Stop, codec.Attempt, codec.Labelled

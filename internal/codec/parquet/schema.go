@@ -8,6 +8,7 @@ import (
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/firesteel-sql/firesteel/internal/codec"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
@@ -20,8 +21,6 @@ const (
 var (
 	errIllegalType = sqlerr.Define("PARQUET_TYPE_ILLEGAL", "42846", sqlerr.Analysis,
 		"Illegal Parquet type: <parquetType>.")
-	errAmbiguous = sqlerr.Define("_LEGACY_ERROR_TEMP_2093", "XX000", sqlerr.Runtime,
-		`Found duplicate field(s) "<requiredFieldName>": <matchedOrcFields> in case-insensitive mode.`)
 )
 
 // node is a field of a file's schema.
@@ -165,7 +164,7 @@ func (n *node) path() string {
 func (n *node) child(name string, caseSensitive bool) *node {
 	matches := n.byFolded[strings.ToLower(name)]
 	if !caseSensitive && len(matches) > 1 {
-		stop(errAmbiguous.New("requiredFieldName", name, "matchedOrcFields", "["+matches[0].name+", "+matches[1].name+"]"))
+		stop(codec.ErrAmbiguous.New("requiredFieldName", name, "matchedOrcFields", "["+matches[0].name+", "+matches[1].name+"]"))
 	}
 	for _, match := range matches {
 		if !caseSensitive || match.name == name {
@@ -205,7 +204,7 @@ func (f *footer) Schema() (schema types.Schema, err error) {
 		}
 	}
 	err = attempt(func() { schema = f.format.fields(f.root) })
-	return schema, labelled(err, errFooter, f.uri)
+	return schema, labelled(err, codec.ErrFooter, f.uri)
 }
 
 func (f *Format) fields(group *node) []types.Field {

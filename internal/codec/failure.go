@@ -1,0 +1,48 @@
+package codec
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+)
+
+// Conditions that the formats with a schema of their own share.
+var (
+	ErrFooter = sqlerr.Define("FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER", "KD001", sqlerr.General,
+		"Cannot read the footer of <path>. Check that the file is whole, and of this format.")
+	ErrAmbiguous = sqlerr.Define("_LEGACY_ERROR_TEMP_2093", "XX000", sqlerr.Runtime,
+		`Found duplicate field(s) "<requiredFieldName>": <matchedOrcFields> in case-insensitive mode.`)
+)
+
+// failure is the panic by which a binary format's decoding stops.
+type failure struct{ err error }
+
+// Fail stops an [Attempt] because the file is damaged.
+func Fail(format string, args ...any) { Stop(fmt.Errorf(format, args...)) }
+
+// Stop ends an [Attempt] with an error.
+func Stop(err error) { panic(failure{err}) }
+
+// Attempt runs work, and returns the error that stopped it.
+func Attempt(work func()) (err error) {
+	defer func() {
+		switch stopped := recover().(type) {
+		case nil:
+		case failure:
+			err = stopped.err
+		default:
+			panic(stopped)
+		}
+	}()
+	work()
+	return nil
+}
+
+// Labelled gives an error that has no condition the given one.
+func Labelled(err error, condition sqlerr.Condition, path string) error {
+	if _, ok := errors.AsType[*sqlerr.Error](err); ok || err == nil {
+		return err
+	}
+	return FileError(condition, path, err)
+}
