@@ -114,6 +114,13 @@ def test_set_operations(staff, teams):
     ]
 
 
+@pytest.mark.parametrize("merge", ["coalesce", "repartition"])
+def test_one_partition_numbers_its_rows_once(spark, merge):
+    both = spark.range(0, 3, 1, 1).union(spark.range(3, 5, 1, 1))
+    numbered = getattr(both, merge)(1).select(F.monotonically_increasing_id())
+    assert column(numbered) == [0, 1, 2, 3, 4]
+
+
 def test_subqueries(staff, teams):
     s, t = staff.alias("s"), teams.alias("t")
     own = t.where(F.col("t.team") == F.col("s.team").outer())

@@ -7,8 +7,6 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
-// startLimit makes its input one morsel, which is produced in parallel and in
-// order for as long as more rows are wanted.
 func (w *worker) startLimit(node *plan.Limit, d demand) (*flow, error) {
 	if node.Count == 0 {
 		return noRows(node, d), nil
@@ -20,8 +18,15 @@ func (w *worker) startLimit(node *plan.Limit, d demand) (*flow, error) {
 	if node.FromEnd {
 		return w.tail(input, node.Count)
 	}
+	return oneMorsel(input, node.Offset, node.Count), nil
+}
+
+// oneMorsel returns count rows of input, or of all if count is negative,
+// after offset. The input is produced in parallel and in order, for as long as
+// more rows are wanted.
+func oneMorsel(input *flow, offset, count int64) *flow {
 	open := func(w *worker, next push) (produce, error) {
-		skip, left, enough := node.Offset, node.Count, false
+		skip, left, enough := offset, count, false
 		var out vector.Batch
 		take := func(b *vector.Batch) error {
 			from := min(skip, int64(b.Len))
@@ -48,7 +53,7 @@ func (w *worker) startLimit(node *plan.Limit, d demand) (*flow, error) {
 			return nil
 		}, nil
 	}
-	return &flow{columns: input.columns, partitions: 1, phases: []phase{{1, firstPartition, open}}}, nil
+	return &flow{columns: input.columns, partitions: 1, phases: []phase{{1, firstPartition, open}}}
 }
 
 func noRows(node plan.Node, d demand) *flow {

@@ -15,10 +15,12 @@ func (w *worker) startRepartition(node *plan.Repartition, d demand) (*flow, erro
 	switch {
 	case to >= from && (node.Coalesce || to == 1):
 		return f, nil
-	case to == 1 || node.Coalesce && len(f.phases) == 1:
+	case len(f.phases) == 1 && (node.Coalesce || to == 1):
 		f.renumber(func(partition int) int { return ((partition+1)*to - 1) / from })
 		f.partitions = to
 		return f, nil
+	case to == 1:
+		return oneMorsel(f, 0, -1), nil
 	}
 	f, kept, positions := w.withValues(f, d.need, exprs)
 	switch {
