@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/source"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -15,27 +16,36 @@ func (s *scan) sourceFilters() []source.Filter {
 	for _, step := range s.steps {
 		if step.keys == nil {
 			filters = append(filters, s.restateEach(plan.Conjuncts(step.condition))...)
-		} else if low, high, ok := step.keys.Bounds(); ok {
-			filters = append(filters, s.bounds(step.columns[0], low, high)...)
+		} else {
+			filters = append(filters, s.restateKeys(step.columns[0], step.keys)...)
 		}
 	}
 	return filters
 }
 
-func (s *scan) bounds(column int, low, high int64) []source.Filter {
-	var values [2]types.Value
-	switch layout := s.columns[column].Type().Layout(); {
-	case layout == types.LayoutInt64:
-		values = [2]types.Value{low, high}
-	case layout == types.LayoutInt32 && low >= math.MinInt32 && high <= math.MaxInt32:
-		values = [2]types.Value{int32(low), int32(high)}
-	default:
+// restateKeys returns filters for a join's integer keys: their list, or else their bounds.
+func (s *scan) restateKeys(column int, keys *key.Filter) []source.Filter {
+	low, high, ok := keys.Bounds()
+	layout := s.columns[column].Type().Layout()
+	narrow := layout == types.LayoutInt32 && low >= math.MinInt32 && high <= math.MaxInt32
+	if !ok || !narrow && layout != types.LayoutInt64 {
 		return nil
 	}
-	return []source.Filter{
-		{Op: source.GreaterOrEqual, Column: s.positions[column], Values: values[:1]},
-		{Op: source.LessOrEqual, Column: s.positions[column], Values: values[1:]},
+	filter := func(op source.Op, values ...int64) source.Filter {
+		f := source.Filter{Op: op, Column: s.positions[column]}
+		for _, x := range values {
+			if narrow {
+				f.Values = append(f.Values, int32(x))
+			} else {
+				f.Values = append(f.Values, x)
+			}
+		}
+		return f
 	}
+	if few := keys.Values(); few != nil {
+		return []source.Filter{filter(source.In, few...)}
+	}
+	return []source.Filter{filter(source.GreaterOrEqual, low), filter(source.LessOrEqual, high)}
 }
 
 // restateEach returns filters for those conditions that have one.

@@ -30,8 +30,20 @@ func eachBlock[Scratch any](parallel Parallel, n int, visit func(scratch *Scratc
 // Integers of any width may be tested against each other. Null is never in it.
 type Filter struct {
 	members simd.Members
-	span    span // of integers
+	span    span    // of integers
+	few     []int64 // the integers, if there are at most fewValues
 	exact   bool
+}
+
+const fewValues = 512
+
+func presentValues(values []int64, valid vector.Bitmap) (present []int64) {
+	for i, x := range values {
+		if valid == nil || valid.Get(i) {
+			present = append(present, x)
+		}
+	}
+	return present
 }
 
 // words turns a column into the integers that a filter tests: its own, or its hashes.
@@ -60,9 +72,7 @@ func (w *words) ofBlock(v *vector.Vector, from, n int) ([]int64, vector.Bitmap) 
 func planFilter(column *vector.Vector, n int, parallel Parallel) (*Filter, error) {
 	const (
 		alwaysExact  = 1 << 18 // bits that cost next to nothing
-		exactPerRow  = 1024
-		maxExact     = 1 << 31
-		hashedPerRow = 16 // and rounded up to a power of two: 3 to 6% of strangers pass
+		hashedPerRow = 16      // and rounded up to a power of two: 3 to 6% of strangers pass
 	)
 	f := &Filter{span: emptySpan}
 	if isInteger(column.Type) {
@@ -76,9 +86,12 @@ func planFilter(column *vector.Vector, n int, parallel Parallel) (*Filter, error
 		for _, s := range spans {
 			f.span = f.span.union(s)
 		}
-		// A large span is worth fewer bits a row, as its bitmap leaves the cache.
-		size := f.span.size()
-		f.exact = size <= max(alwaysExact, min(uint64(n)*exactPerRow, maxExact>>4), min(uint64(n)*64, maxExact))
+		// The further from the core a bitmap lies, the fewer bits a row it is worth.
+		rows := uint64(n)
+		f.exact = f.span.size() <= max(alwaysExact, min(rows<<14, 1<<23), min(rows<<10, 1<<27), min(rows<<6, 1<<31))
+		if n <= fewValues {
+			f.few = presentValues(new(words).ofBlock(column, 0, n))
+		}
 	}
 	if f.exact {
 		f.members = simd.Members{Base: f.span.low, Multiplier: 1, Limit: f.span.size()}
@@ -124,6 +137,9 @@ func setBits(word *uint64, mask uint64) {
 func (f *Filter) Bounds() (low, high int64, ok bool) {
 	return f.span.low, f.span.high, f.span.size() > 0
 }
+
+// Values returns all the values of a filter of a few integers, and otherwise nil.
+func (f *Filter) Values() []int64 { return f.few }
 
 // Tester applies a filter on one goroutine.
 type Tester struct {
