@@ -73,6 +73,8 @@ func (w *worker) startOperator(node plan.Node, d demand) (*flow, error) {
 		return w.startAggregate(node, d)
 	case *plan.Sort:
 		return w.startSort(node, d)
+	case *plan.Window:
+		return w.startWindow(node, d)
 	case *plan.Repartition:
 		return w.startRepartition(node, d)
 	}

@@ -74,6 +74,8 @@ type Aggregate struct {
 	ResultOf    func(b *Binding) (*types.Type, error)
 	Accumulator func(call *plan.AggregateCall) (Accumulator, error)
 	Rewrite     func(b *Binding) (plan.Expr, error)
+	// OverFrames, if set, stands in for the accumulator under OVER.
+	OverFrames WindowKernel
 
 	Null    func(b *Binding) bool
 	Traits  plan.Traits

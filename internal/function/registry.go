@@ -15,11 +15,12 @@ import (
 type Registry struct {
 	scalars    map[string]*Scalar
 	aggregates map[string]*Aggregate
+	windows    map[string]*Window
 }
 
 // NewRegistry returns an empty registry.
 func NewRegistry() *Registry {
-	return &Registry{scalars: map[string]*Scalar{}, aggregates: map[string]*Aggregate{}}
+	return &Registry{scalars: map[string]*Scalar{}, aggregates: map[string]*Aggregate{}, windows: map[string]*Window{}}
 }
 
 // AddScalars registers functions. It panics if a name is taken.
@@ -40,7 +41,7 @@ func (r *Registry) AddAggregates(functions ...Aggregate) {
 
 func register[F any](r *Registry, table map[string]*F, f *F, name string, aliases []string) {
 	for _, name := range append([]string{name}, aliases...) {
-		if r.scalars[name] != nil || r.aggregates[name] != nil {
+		if r.scalars[name] != nil || r.aggregates[name] != nil || r.windows[name] != nil {
 			panic("function: two declarations of " + name)
 		}
 		table[name] = f
@@ -50,7 +51,7 @@ func register[F any](r *Registry, table map[string]*F, f *F, name string, aliase
 // Has reports whether users can call name.
 func (r *Registry) Has(name string) bool {
 	scalar := r.scalars[name]
-	return scalar != nil && !scalar.Internal || r.IsAggregate(name)
+	return scalar != nil && !scalar.Internal || r.IsAggregate(name) || r.windows[name] != nil
 }
 
 // IsAggregate reports whether name is an aggregate function that users can call.
@@ -62,6 +63,7 @@ func (r *Registry) IsAggregate(name string) bool {
 // Names returns the names that users can call, sorted.
 func (r *Registry) Names() []string {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(r.scalars)), maps.Keys(r.aggregates))
+	names = slices.AppendSeq(names, maps.Keys(r.windows))
 	slices.Sort(names)
 	return slices.DeleteFunc(names, func(name string) bool { return !r.Has(name) })
 }
@@ -72,6 +74,9 @@ func (r *Registry) Describe(name string) (doc string, example Example) {
 		return f.Doc, f.Example
 	}
 	if f := r.aggregates[name]; f != nil {
+		return f.Doc, f.Example
+	}
+	if f := r.windows[name]; f != nil {
 		return f.Doc, f.Example
 	}
 	return "", Example{}
@@ -143,6 +148,9 @@ func (r *Registry) bind(b *Binding) (plan.Expr, error) {
 		return f.bind(b)
 	}
 	if f := r.aggregates[b.Name]; f != nil {
+		return f.bind(b)
+	}
+	if f := r.windows[b.Name]; f != nil {
 		return f.bind(b)
 	}
 	return nil, sqlerr.NotImplemented("the function %s", b.Name)

@@ -168,7 +168,7 @@ func (o *optimizer) joinMembership(t plan.JoinType, left plan.Node, subquery *pl
 // existenceOf drops the operators that do not change whether a query has a row.
 func existenceOf(query plan.Node) plan.Node {
 	switch n := query.(type) {
-	case *plan.Project, *plan.Sort, *plan.Repartition:
+	case *plan.Project, *plan.Sort, *plan.Repartition, *plan.Window:
 		return existenceOf(plan.Inputs(n)[0])
 	case *plan.Limit:
 		if n.Offset == 0 && n.Count != 0 {

@@ -74,8 +74,9 @@ func (d *domain) bind(n plan.Node) (plan.Node, []*plan.Column) {
 		return d.bindUnion(n)
 	case *plan.Join:
 		return d.bindJoin(n)
-	case *plan.Limit:
-		d.fail(sqlerr.NotImplemented("LIMIT or OFFSET in a correlated subquery"))
+	case *plan.Limit, *plan.Window:
+		bound, binding := d.bindInput(n)
+		return d.partitioned(bound, plan.Inputs(bound)[0], columnExprs(binding)), binding
 	default:
 		d.fail(sqlerr.NotImplemented("%T in a correlated subquery", n))
 	}

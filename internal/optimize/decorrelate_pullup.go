@@ -24,7 +24,7 @@ func (o *optimizer) pullUp(query plan.Node, outer plan.ColumnSet) (plan.Node, []
 		return newFilter(input, local), slices.Concat(lifted, own)
 	case *plan.Join:
 		return o.pullUpJoin(n, outer)
-	case *plan.Project, *plan.Aggregate, *plan.Sort, *plan.Repartition:
+	case *plan.Project, *plan.Aggregate, *plan.Sort, *plan.Repartition, *plan.Limit, *plan.Window:
 		if anyExpr(n, func(e plan.Expr) bool { return readsOuter(e, outer) }) {
 			return nil, nil
 		}
@@ -45,6 +45,8 @@ func (o *optimizer) pullUp(query plan.Node, outer plan.ColumnSet) (plan.Node, []
 			return nil, nil // it has a row even where the conditions leave none
 		}
 		return o.groupByCorrelation(n, input, lifted, outer)
+	case *plan.Limit, *plan.Window:
+		return o.partitionByCorrelation(n, input, lifted, outer), lifted
 	}
 	return withInput(query, input), lifted
 }

@@ -72,6 +72,13 @@ func (o *optimizer) estimateNode(n plan.Node) *estimate {
 		e := o.estimate(n.Input).project(zipItems(n.Output, n.Rows[0])).unfilterable()
 		e.rows *= float64(len(n.Rows))
 		return e
+	case *plan.Window:
+		input := o.estimate(n.Input)
+		e := input.unfilterable()
+		for _, item := range partitionItems(n) {
+			e.columns[item.Column.ID] = input.of(item.Column)
+		}
+		return e
 	case *plan.Limit:
 		e := o.estimate(n.Input).unfilterable()
 		if n.Count >= 0 {

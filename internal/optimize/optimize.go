@@ -48,6 +48,7 @@ var rules = []rule{
 	{name: "dropUnobserved", apply: eachTree((*optimizer).dropUnobserved)},
 	{name: "shareSubplans", apply: (*optimizer).shareSubplans},
 	{name: "pruneColumns", apply: (*optimizer).pruneColumns},
+	{name: "mergeWindows", apply: eachTree((*optimizer).mergeWindows)},
 	{name: "lowerDistinct", apply: eachTree((*optimizer).lowerDistinct), required: true},
 	{name: "orderJoins", apply: eachTree((*optimizer).orderJoins)},
 	{name: "aggregateEarly", apply: eachTree((*optimizer).aggregateEarly)},

@@ -85,6 +85,10 @@ func (p *pruner) node(n plan.Node, need plan.ColumnSet) plan.Node {
 		if addsOnlyUnread(n, need) {
 			return p.node(n.Left, need)
 		}
+	case *plan.Window:
+		if !slices.ContainsFunc(n.Calls, func(c plan.WindowCall) bool { return need[c.Column.ID] }) {
+			return p.node(n.Input, need)
+		}
 	}
 	n, need = trim(n, need)
 	if project, ok := n.(*plan.Project); ok && all(project.Items, passesThrough) {
@@ -139,6 +143,10 @@ func trim(n plan.Node, need plan.ColumnSet) (plan.Node, plan.ColumnSet) {
 			}
 		}
 		return &plan.Project{Input: original.Input, Items: items}, need
+	case *plan.Window:
+		n = edit(original, func(n *plan.Window) {
+			n.Calls = filtered(n.Calls, func(c plan.WindowCall) bool { return need[c.Column.ID] })
+		})
 	case *plan.Aggregate:
 		aggregates := filtered(original.Aggregates, needed)
 		if len(aggregates)+len(original.Groups) == 0 {

@@ -38,6 +38,8 @@ func (o *optimizer) push(n plan.Node, conjuncts []plan.Expr) plan.Node {
 		if len(n.Groups) > 0 {
 			return o.pushThrough(n, filtered(n.Groups, keepsExactValue), conjuncts)
 		}
+	case *plan.Window:
+		return o.pushThrough(n, partitionItems(n), conjuncts)
 	case *plan.Expand:
 		return o.pushThrough(n, commonItems(n), conjuncts)
 	case *plan.Sort, *plan.Repartition, *plan.Replicate:

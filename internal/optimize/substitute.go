@@ -82,6 +82,12 @@ func mapDefined(n plan.Node, f func(*plan.Column) *plan.Column) plan.Node {
 		return edit(n, func(n *plan.Project) { n.Items = items(n.Items) })
 	case *plan.Aggregate:
 		return edit(n, func(n *plan.Aggregate) { n.Groups, n.Aggregates = items(n.Groups), items(n.Aggregates) })
+	case *plan.Window:
+		return edit(n, func(n *plan.Window) {
+			n.Calls = mapped(n.Calls, func(c plan.WindowCall) plan.WindowCall {
+				return plan.WindowCall{Column: f(c.Column), Call: c.Call, Frame: c.Frame}
+			})
+		})
 	case *plan.Join:
 		if n.Mark != nil {
 			return edit(n, func(n *plan.Join) { n.Mark = f(n.Mark) })

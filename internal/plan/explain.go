@@ -86,6 +86,8 @@ func (p *printer) node(n Node) string {
 		return "Replicate " + p.expr(n.Times) + " times"
 	case *Sort:
 		return p.sort(n)
+	case *Window:
+		return p.window(n)
 	case *Limit:
 		return limitText(n)
 	case *Union:
@@ -127,19 +129,21 @@ func (p *printer) sort(n *Sort) string {
 	if n.WithinPartitions {
 		text += " within partitions"
 	}
-	return text + " by " + list(n.Keys, func(key SortKey) string {
-		text := p.expr(key.Expr)
-		if key.Descending {
-			text += " DESC"
-		}
-		switch {
-		case key.Descending && key.NullsFirst:
-			text += " NULLS FIRST"
-		case !key.Descending && !key.NullsFirst:
-			text += " NULLS LAST"
-		}
-		return text
-	})
+	return text + " by " + list(n.Keys, p.sortKey)
+}
+
+func (p *printer) sortKey(key SortKey) string {
+	text := p.expr(key.Expr)
+	if key.Descending {
+		text += " DESC"
+	}
+	switch {
+	case key.Descending && key.NullsFirst:
+		text += " NULLS FIRST"
+	case !key.Descending && !key.NullsFirst:
+		text += " NULLS LAST"
+	}
+	return text
 }
 
 func limitText(n *Limit) string {

@@ -18,6 +18,8 @@ func Inputs(n Node) []Node {
 		return []Node{n.Input}
 	case *Sort:
 		return []Node{n.Input}
+	case *Window:
+		return []Node{n.Input}
 	case *Limit:
 		return []Node{n.Input}
 	case *Union:
@@ -49,6 +51,8 @@ func MapInputs(n Node, f func(Node) Node) Node {
 		return edit(n, func(n *Replicate) { n.Input = inputs[0] })
 	case *Sort:
 		return edit(n, func(n *Sort) { n.Input = inputs[0] })
+	case *Window:
+		return edit(n, func(n *Window) { n.Input = inputs[0] })
 	case *Limit:
 		return edit(n, func(n *Limit) { n.Input = inputs[0] })
 	case *Union:
@@ -94,9 +98,9 @@ func MapExprs(n Node, f func(Expr) Expr) Node {
 	case *Replicate:
 		mapped = &Replicate{n.Input, m.one(n.Times)}
 	case *Sort:
-		mapped = edit(n, func(n *Sort) {
-			n.Keys, _ = mapSlice(n.Keys, func(k SortKey) SortKey { return SortKey{m.one(k.Expr), k.Descending, k.NullsFirst} })
-		})
+		mapped = edit(n, func(n *Sort) { n.Keys = m.sortKeys(n.Keys) })
+	case *Window:
+		mapped = m.window(n)
 	case *Repartition:
 		mapped = edit(n, func(n *Repartition) { n.Hash = m.one(n.Hash) })
 	}
@@ -128,6 +132,11 @@ func (m *exprMapper) list(exprs []Expr) []Expr {
 func (m *exprMapper) items(items []Item) []Item {
 	items, _ = mapSlice(items, func(item Item) Item { return Item{item.Column, m.one(item.Expr)} })
 	return items
+}
+
+func (m *exprMapper) sortKeys(keys []SortKey) []SortKey {
+	keys, _ = mapSlice(keys, func(k SortKey) SortKey { return SortKey{m.one(k.Expr), k.Descending, k.NullsFirst} })
+	return keys
 }
 
 func (m *exprMapper) rows(rows [][]Expr) [][]Expr {

@@ -147,6 +147,8 @@ func (s *scope) groupByItem(item *selected) (value, error) {
 	switch {
 	case item.depth > 0:
 		return value{}, errAliasInGroupBy.New()
+	case item.window != "":
+		return value{}, errUnsupportedExpr.New("invalidExprSqls", quoteExpr(item.window))
 	case item.aggregated:
 		return value{}, errGroupByAggregate.New("sqlExpr", item.label)
 	}
@@ -232,6 +234,9 @@ func (s *scope) finishAggregate(outerUses int) (*relation, error) {
 		if item.shared != nil {
 			item.shared.Field.Nullable = lifted.Nullable()
 		}
+	}
+	if len(s.windows) > 0 {
+		return s.finishWindowedAggregate()
 	}
 	result := s.compute(a.node, s.list.items, nil)
 	result.inputs, result.aggregation = s.inputs, a

@@ -22,6 +22,8 @@ func (s *scope) call(e *ast.Call) (value, error) {
 		return s.grouping(name, e)
 	case len(e.WithinGroup) > 0:
 		return value{}, sqlerr.NotImplemented("WITHIN GROUP")
+	case s.Functions.Window(name) != nil:
+		return value{}, s.withoutOver(e)
 	case s.Functions.IsAggregate(name):
 		return s.aggregateCall(name, e)
 	}

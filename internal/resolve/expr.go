@@ -52,7 +52,7 @@ func (s *scope) dispatch(e ast.Expr) (value, error) {
 	case *ast.Lambda:
 		return value{}, sqlerr.NotImplemented("lambda functions")
 	case *ast.Over:
-		return value{}, sqlerr.NotImplemented("window functions")
+		return s.over(e)
 	}
 	return value{}, sqlerr.Internal("cannot resolve a %T", e)
 }

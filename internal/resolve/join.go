@@ -80,7 +80,7 @@ func atMostOneRow(n plan.Node) bool {
 		return len(n.Groups) == 0
 	case *plan.Limit:
 		return n.Count == 0 || n.Count == 1 || atMostOneRow(n.Input)
-	case *plan.Project, *plan.Filter, *plan.Sort:
+	case *plan.Project, *plan.Filter, *plan.Sort, *plan.Window:
 		return atMostOneRow(plan.Inputs(n)[0])
 	}
 	return false

@@ -17,8 +17,9 @@ type selected struct {
 	value
 	span       sqlerr.Span
 	aliased    bool
-	plain      bool // see isPlain
-	aggregated bool // it holds an aggregate call, or reads an alias that does
+	plain      bool   // see isPlain
+	aggregated bool   // it holds an aggregate call, or reads an alias that does
+	window     string // the label of a window function that it holds or reads, if any
 	// depth is the longest chain of the list's own aliases that it reads.
 	depth int
 	// shared holds its value if a later item reads it.
@@ -59,6 +60,7 @@ func (s *scope) finishProject(input *relation, outerUses int) (*relation, error)
 	if len(s.aggregates) > 0 {
 		return s.finishAggregate(outerUses)
 	}
+	input = s.windowed(input)
 	result := s.compute(input.node, s.list.items, input.hidden)
 	result.inputs, result.below = s.inputs, input
 	return result, nil
@@ -111,6 +113,8 @@ func (s *scope) alias(parts []string) (v value, ok bool, err error) {
 		return v, true, err
 	case len(found) > 1:
 		return value{}, true, errAmbiguousAlias.New("name", types.Quote(parts[0]), "n", strconv.Itoa(len(found)))
+	case s.inWindow && !s.inAggregate:
+		return value{}, true, errAliasInWindow.New("lca", quoteName(parts), "windowExpr", quoteExpr(sourceText(s.list.current.span)))
 	case s.inAggregate:
 		return value{}, true, errAliasInAggregate.New("lca", quoteName(parts), "aggFunc", quoteExpr(sourceText(s.list.current.span)))
 	}
@@ -118,6 +122,7 @@ func (s *scope) alias(parts []string) (v value, ok bool, err error) {
 	if item.shared == nil {
 		item.shared = s.IDs.Define(item.name, item.expr).Column
 	}
+	reader.window = cmp.Or(reader.window, item.window)
 	reader.depth, reader.aggregated = max(reader.depth, item.depth+1), reader.aggregated || item.aggregated
 	v, err = s.fields(value{expr: item.shared, label: parts[0], name: parts[0], metadata: item.metadata, named: true}, parts[1:])
 	v.label = "lateralAliasReference(" + strings.Join(parts, ".") + ")"
@@ -195,7 +200,7 @@ func sharedAliases(node plan.Node, items []*selected) []*plan.Project {
 		if item.shared == nil {
 			continue
 		}
-		if item.depth == len(layers) {
+		for item.depth >= len(layers) {
 			layers = append(layers, nil)
 		}
 		layers[item.depth] = append(layers[item.depth], plan.Item{Column: item.shared, Expr: item.expr})

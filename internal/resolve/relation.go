@@ -76,6 +76,8 @@ type relation struct {
 	filtered bool
 	// aggregation is set if the relation is the select list of one.
 	aggregation *aggregation
+	// windowed is set instead if that select list has windows.
+	windowed *windowedGroups
 }
 
 func leaf(node plan.Node) *relation {

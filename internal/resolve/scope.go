@@ -52,6 +52,9 @@ type scope struct {
 	aggregates  []string // the label of each aggregate call met, allowed or not
 	inAggregate bool     // within an aggregate call's arguments
 
+	windows  []*plan.Window // of a select list, from the lowest up; they have no input yet
+	inWindow bool
+
 	list  *selectList // the aliases in view, if any
 	reach *reach      // set for a filter or a sort
 	// subqueries holds the correlation of each subquery met.

@@ -21,11 +21,11 @@ func (r *resolver) sort(n *ast.Sort, input *relation) (*relation, error) {
 			return nil, sqlerr.At(err, key.Expr.Span())
 		}
 		for _, v := range values {
-			if t := v.expr.Type(); !coerce.Orderable(t) {
-				return nil, errOrderingType.New("sqlExpr", quoteExpr(v.label+direction(key)),
-					"functionName", "`sortorder`", "dataType", quoteType(t)).At(key.Expr.Span())
+			resolved, err := sortKey(key, v)
+			if err != nil {
+				return nil, err
 			}
-			keys = append(keys, plan.SortKey{Expr: v.expr, Descending: key.Descending, NullsFirst: key.NullsFirst})
+			keys = append(keys, resolved)
 		}
 	}
 	if err := cmp.Or(s.refuseAggregates(), r.outer.refuseSince(uses)); err != nil {
@@ -35,6 +35,14 @@ func (r *resolver) sort(n *ast.Sort, input *relation) (*relation, error) {
 		return input, nil
 	}
 	return input.wrappedIn(&plan.Sort{Input: input.node, Keys: keys, WithinPartitions: n.WithinPartitions}), nil
+}
+
+func sortKey(key ast.SortKey, v value) (plan.SortKey, error) {
+	if t := v.expr.Type(); !coerce.Orderable(t) {
+		return plan.SortKey{}, errOrderingType.New("sqlExpr", quoteExpr(v.label+direction(key)),
+			"functionName", "`sortorder`", "dataType", quoteType(t)).At(key.Expr.Span())
+	}
+	return plan.SortKey{Expr: v.expr, Descending: key.Descending, NullsFirst: key.NullsFirst}, nil
 }
 
 func (s *scope) sortValues(e ast.Expr, alone bool) ([]value, error) {

@@ -14,6 +14,7 @@ import (
 
 // adder is the part of an accumulator that keeps sums.
 type adder interface {
+	function.Sliding
 	Grow(n int)
 	Reset()
 	Size() int64

@@ -58,14 +58,7 @@ func (s *exactSums) addRows(groups *function.Groups, v *vector.Vector) {
 		}
 		return
 	}
-	switch v.Width() {
-	case 1:
-		v = widen(&s.widened, flatValues[int8](&s.flat, v))
-	case 2:
-		v = widen(&s.widened, flatValues[int16](&s.flat, v))
-	case 4:
-		v = widen(&s.widened, flatValues[int32](&s.flat, v))
-	}
+	v = s.asLongs(v)
 	if groups.Few() {
 		sizes := groups.Sizes()
 		if sums, ok := groups.Sums(v); ok {
@@ -78,6 +71,19 @@ func (s *exactSums) addRows(groups *function.Groups, v *vector.Vector) {
 		}
 	}
 	s.addNarrow(groups.IDs, flatValues[int64](&s.flat, v))
+}
+
+// asLongs returns the values of v, which is not wide, in 64 bits.
+func (s *exactSums) asLongs(v *vector.Vector) *vector.Vector {
+	switch v.Width() {
+	case 1:
+		return widen(&s.widened, flatValues[int8](&s.flat, v))
+	case 2:
+		return widen(&s.widened, flatValues[int16](&s.flat, v))
+	case 4:
+		return widen(&s.widened, flatValues[int32](&s.flat, v))
+	}
+	return v
 }
 
 func widen[T int8 | int16 | int32](out *vector.Vector, values []T) *vector.Vector {

@@ -18,6 +18,8 @@ type fold[T number] struct {
 	result *types.Type
 	// step folds at least one value into its group's. That is 0 until it is seen.
 	step func(state []T, seen []bool, ids []uint32, values []T)
+	// slide, if set, is the short cut of [function.Sliding].
+	slide func(state []T, seen []bool, frames []function.Span, values []T, valid vector.Bitmap) bool
 
 	state        []T
 	seen         []bool
@@ -104,9 +106,9 @@ func newExtreme(t *types.Type, greatest bool) function.Accumulator {
 
 func extremeOf[T number](t *types.Type, greatest bool) function.Accumulator {
 	if greatest {
-		return &fold[T]{result: t, step: keepGreatest[T]}
+		return &fold[T]{result: t, step: keepGreatest[T], slide: slideExtreme[T](true)}
 	}
-	return &fold[T]{result: t, step: keepLeast[T]}
+	return &fold[T]{result: t, step: keepLeast[T], slide: slideExtreme[T](false)}
 }
 
 // before is Spark's order of numbers, in which NaN is the greatest.

@@ -155,7 +155,7 @@ func byPosition(name string, aliases []string, doc, want string) function.Aggreg
 			if len(b.Args) == 2 && !ok {
 				return nil, errIgnoreNulls.New("funcName", name)
 			}
-			if b.IgnoreNulls != nil && *b.IgnoreNulls {
+			if b.SkipsNulls() {
 				ignore, b.Name = true, name
 			}
 			if b.Args, b.Labels = b.Args[:1], b.Labels[:1]; ignore {
@@ -164,6 +164,13 @@ func byPosition(name string, aliases []string, doc, want string) function.Aggreg
 			return b.Args[0].Type(), nil
 		},
 		Traits: plan.OrderSensitive,
+		OverFrames: func(out *vector.Vector, _ *plan.AggregateCall, rows function.WindowRows, args []*vector.Vector) {
+			n := int64(1)
+			if name == "last" {
+				n = -1
+			}
+			function.PickInFrames(out, args[0], rows.Frames(), n, len(args) == 2)
+		},
 		Accumulator: func(call *plan.AggregateCall) (function.Accumulator, error) {
 			return &positional{keptRows{types: []*types.Type{call.Result}}, name == "last", len(call.Args) == 2}, nil
 		},

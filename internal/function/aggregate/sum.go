@@ -86,7 +86,9 @@ func newSum(call *plan.AggregateCall) (function.Accumulator, error) {
 	return &exactSum{call: call}, nil
 }
 
-func newDoubleSum() *fold[float64] { return &fold[float64]{result: types.Double, step: addDoubles} }
+func newDoubleSum() *fold[float64] {
+	return &fold[float64]{result: types.Double, step: addDoubles, slide: slideDoubles}
+}
 
 func addDoubles(sums []float64, seen []bool, ids []uint32, values []float64) {
 	if len(sums) == 1 {

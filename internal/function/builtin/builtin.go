@@ -13,6 +13,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/function/operator"
 	"github.com/firesteel-sql/firesteel/internal/function/temporal"
 	"github.com/firesteel-sql/firesteel/internal/function/text"
+	"github.com/firesteel-sql/firesteel/internal/function/window"
 )
 
 // Registry returns the built-in functions.
@@ -21,6 +22,7 @@ func Registry() *function.Registry { return registry() }
 var registry = sync.OnceValue(func() *function.Registry {
 	r := function.NewRegistry()
 	aggregate.Register(r)
+	window.Register(r)
 	conversion.Register(r)
 	operator.Register(r)
 	temporal.Register(r)

@@ -1,0 +1,205 @@
+package exec
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/firesteel-sql/firesteel/internal/key"
+	"github.com/firesteel-sql/firesteel/internal/memory"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+// windowing is what the workers of one window operator share.
+//
+// It sorts its input, and cuts that into morsels of whole partitions. A worker
+// computes every call for all of a morsel's rows, and then emits them. So only a
+// morsel's rows need be in memory at once, wherever the sorted rows come from.
+type windowing struct {
+	node    *plan.Window
+	exprs   []plan.Expr // what it reads, but for the literals among arguments
+	all     *vector.Batch
+	at      []int    // the column of all that holds each of exprs
+	rows    []uint32 // of all, in order
+	account *memory.Account
+}
+
+func (w *worker) startWindow(node *plan.Window, d demand) (*flow, error) {
+	calls := slices.DeleteFunc(slices.Clone(node.Calls), func(c plan.WindowCall) bool { return !d.need[c.Column.ID] })
+	node = &plan.Window{Input: node.Input, Partition: node.Partition, Order: node.Order, Calls: calls}
+	x := &windowing{node: node, exprs: windowInputs(node)}
+	below := d.reading(x.exprs...).unfiltered()
+	if !slices.ContainsFunc(x.exprs, plan.IsVolatile) {
+		below.filters = throughItems(d.filters, partitionColumns(node))
+	}
+	f, err := w.start(node.Input, below)
+	if err != nil {
+		return nil, err
+	}
+	f, kept, positions := w.withValues(f, d.need, x.exprs)
+	x.at, x.account = positions, w.account("A window function")
+	store, err := w.collect(f, x.account)
+	if err != nil {
+		return nil, err
+	}
+	keys := make([]plan.SortKey, len(node.Partition))
+	for i := range keys {
+		keys[i].NullsFirst = true
+	}
+	if x.all, x.rows, err = w.sortStore(store, ordering{append(keys, node.Order...), positions}); err != nil {
+		return nil, err
+	}
+	cuts := x.cut(w.morselRows())
+	open := func(w *worker, next push) (produce, error) {
+		m := newWindowMorsel(w, x, len(kept))
+		return func(i int) error { return m.emit(x.rows[cuts[i]:cuts[i+1]], next) }, nil
+	}
+	columns := slices.Clone(kept)
+	for _, call := range calls {
+		columns = append(columns, call.Column)
+	}
+	return &flow{
+		columns: columns, rows: int64(len(x.rows)), partitions: 1,
+		phases: []phase{{len(cuts) - 1, firstPartition, open}}, accounts: []*memory.Account{x.account},
+	}, nil
+}
+
+// windowInputs returns the partition keys, then the order keys, then the rest.
+func windowInputs(node *plan.Window) []plan.Expr {
+	exprs := slices.Clone(node.Partition)
+	for _, order := range node.Order {
+		exprs = append(exprs, order.Expr)
+	}
+	for _, c := range node.Calls {
+		exprs = append(exprs, slices.DeleteFunc(slices.Clone(c.Call.Args), isLiteral)...)
+		exprs = append(exprs, c.Frame.Lower.Value, c.Frame.Upper.Value)
+	}
+	return slices.DeleteFunc(exprs, func(e plan.Expr) bool { return e == nil })
+}
+
+func isLiteral(e plan.Expr) bool {
+	_, ok := e.(*plan.Literal)
+	return ok
+}
+
+func partitionColumns(node *plan.Window) (items []plan.Item) {
+	for _, e := range node.Partition {
+		if column, ok := e.(*plan.Column); ok {
+			items = append(items, plan.Item{Column: column, Expr: column})
+		}
+	}
+	return items
+}
+
+// cut returns where each morsel starts, and then the number of rows.
+func (x *windowing) cut(morselRows int) []int {
+	cuts, n := []int{0}, len(x.rows)
+	for from := 0; from < n; cuts = append(cuts, from) {
+		last, end := min(from+morselRows, n)-1, n
+		for _, position := range x.at[:len(x.node.Partition)] {
+			v := x.all.Columns[position]
+			compare := key.Comparer(v.Type)
+			end = last + sort.Search(end-last, func(i int) bool { return compare(v, int(x.rows[last]), v, int(x.rows[last+i])) != 0 })
+		}
+		from = end
+	}
+	return cuts
+}
+
+// windowBytesPerRow covers the frames, marks and row numbers that a call works with.
+const windowBytesPerRow = 48
+
+// windowMorsel is one worker's state. It is the [function.WindowRows] of the call in hand.
+type windowMorsel struct {
+	*windowing
+	worker *worker
+	held   int64
+
+	rows     []uint32
+	sorted   *vector.Batch // the morsel's rows of the columns of all that are gathered
+	gathered []bool
+	frameFinder
+
+	aggregates   []*frameAggregate // nil until a call needs its own
+	results, out *vector.Batch
+}
+
+func newWindowMorsel(w *worker, x *windowing, kept int) *windowMorsel {
+	calls, width := len(x.node.Calls), len(x.all.Columns)
+	return &windowMorsel{
+		windowing: x, worker: w, sorted: scratchBatch(width), gathered: make([]bool, width),
+		aggregates: make([]*frameAggregate, calls), results: scratchBatch(calls), out: scratchBatch(kept + calls),
+	}
+}
+
+// values returns the morsel's values of one of exprs, in order.
+func (m *windowMorsel) values(e plan.Expr) *vector.Vector {
+	c := m.at[slices.Index(m.exprs, e)]
+	if !m.gathered[c] {
+		m.sorted.Columns[c].Gather(m.all.Columns[c], m.rows)
+		m.gathered[c] = true
+	}
+	return m.sorted.Columns[c]
+}
+
+func (m *windowMorsel) emit(rows []uint32, next push) error {
+	m.rows = rows
+	clear(m.gathered)
+	m.frameFinder.reset()
+	for i, call := range m.node.Calls {
+		if err := m.reserve(); err != nil {
+			return err
+		}
+		if err := m.compute(i, call); err != nil {
+			return err
+		}
+	}
+	if err := m.reserve(); err != nil {
+		return err
+	}
+	kept := len(m.out.Columns) - len(m.results.Columns)
+	return m.worker.inBatches(0, len(rows), func(from, n int) error {
+		for c, column := range m.out.Columns {
+			switch {
+			case c >= kept:
+				column.Slice(m.results.Columns[c-kept], from, n)
+			case m.gathered[c]:
+				column.Slice(m.sorted.Columns[c], from, n)
+			default:
+				column.Gather(m.all.Columns[c], rows[from:from+n])
+			}
+		}
+		m.out.Len = n
+		return next(m.out)
+	})
+}
+
+func (m *windowMorsel) reserve() error {
+	size := int64(len(m.rows))*windowBytesPerRow + m.sorted.Size() + m.results.Size()
+	if err := m.account.Resize(&m.held, size); err != nil {
+		return err
+	}
+	return m.worker.check()
+}
+
+func (m *windowMorsel) compute(i int, c plan.WindowCall) (err error) {
+	m.frame = c.Frame
+	args := make([]*vector.Vector, len(c.Call.Args))
+	for a, arg := range c.Call.Args {
+		if literal, ok := arg.(*plan.Literal); ok {
+			args[a] = vector.NewConst(literal.Result, literal.Value, m.Len())
+		} else {
+			args[a] = m.values(arg)
+		}
+	}
+	if kernel := m.worker.Functions.WindowKernel(c.Call); kernel != nil {
+		kernel(m.results.Columns[i], c.Call, m, args)
+		return nil
+	}
+	if m.aggregates[i] == nil {
+		if m.aggregates[i], err = newFrameAggregate(m.worker, c.Call, m.account); err != nil {
+			return err
+		}
+	}
+	return m.aggregates[i].compute(m.results.Columns[i], m.Frames(), args)
+}

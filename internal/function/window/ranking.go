@@ -1,0 +1,129 @@
+package window
+
+import (
+	"strings"
+
+	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+func rowsSoFar(*plan.AggregateCall) plan.Frame {
+	return plan.Frame{Lower: plan.FrameBound{Unbounded: true}}
+}
+
+var rowNumber = function.Window{
+	Name:    "row_number",
+	Doc:     "Returns the row's position in its partition, from 1.",
+	Example: example("row_number()", "[1,2,3,4]"),
+	Result:  types.Int,
+	Null:    function.NotNull,
+	Frame:   rowsSoFar,
+	Kernel: byPartition(func(_ *plan.AggregateCall, numbers []int32) {
+		for i := range numbers {
+			numbers[i] = int32(i + 1)
+		}
+	}),
+}
+
+var ntile = function.Window{
+	Name:     "ntile",
+	Doc:      "Cuts the partition into n buckets, of which the first may have one row more, and returns the row's bucket, from 1.",
+	Example:  example("ntile(3)", "[1,1,2,3]"),
+	Args:     function.Args(function.Optional(function.Any)),
+	ResultOf: ntileType,
+	Null:     function.NotNull,
+	Frame:    rowsSoFar,
+	Kernel: byPartition(func(call *plan.AggregateCall, buckets []int32) {
+		n, _ := function.Literal[int32](call.Args, 0)
+		size, larger := int32(len(buckets))/n, int32(len(buckets))%n
+		var bucket, room int32
+		for i := range buckets {
+			if room == 0 {
+				if bucket, room = bucket+1, size; bucket <= larger {
+					room++
+				}
+			}
+			buckets[i], room = bucket, room-1
+		}
+	}),
+}
+
+func ntileType(b *function.Binding) (*types.Type, error) {
+	if len(b.Args) == 0 {
+		b.Args, b.Labels = []plan.Expr{&plan.Literal{Value: int32(1), Result: types.Int}}, []string{"1"}
+	}
+	return types.Int, foldPositive(b, 0, "buckets")
+}
+
+func byPartition(fill func(call *plan.AggregateCall, partition []int32)) function.WindowKernel {
+	return func(out *vector.Vector, call *plan.AggregateCall, rows function.WindowRows, _ []*vector.Vector) {
+		out.Reset(types.Int, rows.Len())
+		values, starts := vector.Values[int32](out), rows.Partitions()
+		for p, end := range starts[1:] {
+			fill(call, values[starts[p]:end])
+		}
+	}
+}
+
+// peers is a run of rows that tie.
+type peers struct {
+	index         uint32 // among its partition's runs
+	from, to, all uint32 // rows of its partition
+}
+
+func byPeers[T int32 | float64](value func(peers) T) function.WindowKernel {
+	return func(out *vector.Vector, call *plan.AggregateCall, rows function.WindowRows, _ []*vector.Vector) {
+		out.Reset(call.Result, rows.Len())
+		values, starts, runs := vector.Values[T](out), rows.Partitions(), rows.Peers()
+		for p, end := range starts[1:] {
+			for index, start := uint32(0), starts[p]; runs[0] < end; index, runs = index+1, runs[1:] {
+				x := value(peers{index, runs[0] - start, runs[1] - start, end - start})
+				for i := runs[0]; i < runs[1]; i++ {
+					values[i] = x
+				}
+			}
+		}
+	}
+}
+
+var (
+	rank = ranking("rank", "Returns one more than the number of rows that sort before the row.", "[1,2,2,4]",
+		types.Int, byPeers(func(p peers) int32 { return int32(p.from + 1) }))
+	denseRank = ranking("dense_rank", "Returns one more than the number of distinct values that sort before the row.", "[1,2,2,3]",
+		types.Int, byPeers(func(p peers) int32 { return int32(p.index + 1) }))
+	percentRank = ranking("percent_rank", "Returns the share of the partition's other rows that sort before the row.",
+		"[0.0,0.3333333333333333,0.3333333333333333,1.0]",
+		types.Double, byPeers(func(p peers) float64 { return float64(p.from) / float64(max(p.all-1, 1)) }))
+)
+
+// ranking declares a function that, as in Spark, takes any arguments and ignores them.
+func ranking(name, doc, want string, result *types.Type, kernel function.WindowKernel) function.Window {
+	return function.Window{
+		Name:    name,
+		Doc:     doc,
+		Example: example(name+"()", want),
+		Args:    function.Args(function.Repeated(function.Any)),
+		ResultOf: func(b *function.Binding) (*types.Type, error) {
+			b.Args, b.Labels = nil, nil
+			return result, nil
+		},
+		Null:   function.NotNull,
+		Label:  function.Named(strings.ToUpper(name)),
+		Frame:  rowsSoFar,
+		Kernel: kernel,
+	}
+}
+
+var cumeDist = function.Window{
+	Name:    "cume_dist",
+	Doc:     "Returns the share of the partition's rows that do not sort after the row.",
+	Example: example("cume_dist()", "[0.25,0.75,0.75,1.0]"),
+	Result:  types.Double,
+	Null:    function.NotNull,
+	Frame: func(*plan.AggregateCall) plan.Frame {
+		return plan.Frame{Range: true, Lower: plan.FrameBound{Unbounded: true}}
+	},
+	Kernel: byPeers(func(p peers) float64 { return float64(p.to) / float64(p.all) }),
+}
