@@ -16,7 +16,7 @@ type optionDefault struct {
 var (
 	readDefaults = []optionDefault{
 		{"spark.sql.columnNameOfCorruptRecord", "", []string{"columnNameOfCorruptRecord"}},
-		{"spark.sql.csv.parser.columnPruning.enabled", "csv", []string{"columnPruning"}},
+		{"spark.sql.csv.parser.columnPruning.enabled", "csv", []string{"csvColumnPruning"}},
 		{"spark.sql.legacy.javaCharsets", "", []string{"javaCharsets"}},
 		{"spark.sql.parquet.mergeSchema", "parquet", []string{"mergeSchema"}},
 		{"spark.sql.parquet.datetimeRebaseModeInRead", "parquet", []string{"datetimeRebaseMode"}},

@@ -11,6 +11,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
 	"github.com/firesteel-sql/firesteel/internal/codec/binaryfile"
+	"github.com/firesteel-sql/firesteel/internal/codec/csv"
 	"github.com/firesteel-sql/firesteel/internal/codec/parquet"
 	"github.com/firesteel-sql/firesteel/internal/codec/text"
 	"github.com/firesteel-sql/firesteel/internal/conf"
@@ -27,13 +28,14 @@ type registration struct {
 
 var formats = map[string]registration{
 	"binaryfile": {"binaryFile", binaryfile.New},
+	"csv":        {"CSV", csv.New},
 	"text":       {"Text", text.New},
 	"parquet":    {"Parquet", parquet.New},
 }
 
 // unbuiltFormats are the other sources that Spark's users name.
 var unbuiltFormats = []string{
-	"avro", "csv", "delta", "hive", "iceberg", "image", "jdbc", "json", "kafka", "libsvm",
+	"avro", "delta", "hive", "iceberg", "image", "jdbc", "json", "kafka", "libsvm",
 	"noop", "orc", "xml",
 }
 

@@ -1,0 +1,210 @@
+package csv
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+)
+
+// splitter takes one record apart under all of Spark's rules.
+//
+// It writes each field as the scanner would have found it in the plainest of files:
+// nothing for a missing value, or else the value between two quotes.
+type splitter struct {
+	*dialect
+	// newline ends a record of a multi-line file, as \n does too unless the option
+	// lineSep is one other character. It is nil if the text is just one record.
+	newline []byte
+
+	out  []byte   // the fields, each with a byte after it
+	ends []uint32 // where in out those bytes are
+
+	text  []byte
+	at    int
+	start int // in out, of the current value
+}
+
+var errStrayQuote = errors.New("a quoted value holds a quote that is not escaped, and unescapedQuoteHandling is RAISE_ERROR")
+
+// split appends the fields of the record that starts text. It returns the
+// record's length without and with its line end.
+func (s *splitter) split(text []byte) (length, next int, err error) {
+	s.text, s.at = text, 0
+	for fields := 1; ; fields++ {
+		if fields > s.maxColumns {
+			return 0, 0, fmt.Errorf("the record has more than %d fields, which is the option maxColumns", s.maxColumns)
+		}
+		if err := s.field(); err != nil {
+			return 0, 0, err
+		}
+		s.ends, s.out = append(s.ends, uint32(len(s.out))), append(s.out, ',')
+		if !s.sepAt(s.at) {
+			return s.at, s.at + s.newlineAt(s.at), nil
+		}
+		s.at += len(s.sep)
+	}
+}
+
+func (s *splitter) sepAt(i int) bool {
+	return i < len(s.text) && s.text[i] == s.sep[0] && (len(s.sep) == 1 || bytes.HasPrefix(s.text[i:], s.sep))
+}
+
+// newlineAt returns the length of any line end at i.
+func (s *splitter) newlineAt(i int) int {
+	switch {
+	case s.newline == nil || i >= len(s.text):
+	case s.text[i] == s.newline[0] && bytes.HasPrefix(s.text[i:], s.newline):
+		return len(s.newline)
+	case s.text[i] == '\n' && s.endsAtLineFeed():
+		return 1
+	}
+	return 0
+}
+
+func (s *splitter) endsAtLineFeed() bool { return utf8.RuneCount(s.lineSep) != 1 }
+
+func (s *splitter) fieldEndsAt(i int) bool {
+	return i >= len(s.text) || s.sepAt(i) || s.newlineAt(i) > 0
+}
+
+func (s *splitter) fieldEnd(i int) int {
+	for !s.fieldEndsAt(i) {
+		i++
+	}
+	return i
+}
+
+func (s *splitter) skipBlanks(i int) int {
+	for !s.fieldEndsAt(i) && s.text[i] <= ' ' && s.text[i] != s.quote {
+		i++
+	}
+	return i
+}
+
+func (s *splitter) field() (err error) {
+	if s.trimLeft {
+		s.at = s.skipBlanks(s.at)
+	}
+	s.out = append(s.out, s.quote)
+	s.start = len(s.out)
+	present := true
+	if s.at < len(s.text) && s.text[s.at] == s.quote {
+		present, err = s.quoted()
+	} else {
+		s.takeRest()
+		present = len(s.out) > s.start
+	}
+	if s.maxChars >= 0 && utf8.RuneCount(s.out[s.start:]) > s.maxChars {
+		return fmt.Errorf("a value has more than %d characters, which is the option maxCharsPerColumn", s.maxChars)
+	}
+	if s.out = append(s.out, s.quote); !present {
+		s.out = s.out[:s.start-1]
+	}
+	return err
+}
+
+// takeRest adds what is left of the field, as it is.
+func (s *splitter) takeRest() {
+	end := s.fieldEnd(s.at)
+	rest := s.text[s.at:end]
+	for s.trimRight && len(rest) > 0 && rest[len(rest)-1] <= ' ' {
+		rest = rest[:len(rest)-1]
+	}
+	s.out, s.at = append(s.out, rest...), end
+}
+
+// takePlain adds the text up to the next quote or escape, with each line end as \n.
+func (s *splitter) takePlain() {
+	text, at, newline := s.text, s.at, s.quote
+	if s.newline != nil && s.endsAtLineFeed() {
+		newline = s.newline[0]
+	}
+	for quote, escape, escapeEscape := s.quote, s.escape, s.escapeEscape; at < len(text); at++ {
+		if c := text[at]; c == quote || c == escape || c == escapeEscape {
+			break
+		} else if c == newline && s.newlineAt(at) > 0 {
+			s.out = append(append(s.out, text[s.at:at]...), '\n')
+			s.at = at + s.newlineAt(at)
+			at = s.at - 1
+		}
+	}
+	s.out, s.at = append(s.out, text[s.at:at]...), at
+}
+
+func (s *splitter) follows(c byte) bool { return s.at < len(s.text) && s.text[s.at] == c }
+
+// takeEscaped adds what c and the next byte stand for, if they are an escape.
+func (s *splitter) takeEscaped(c byte) bool {
+	if c == s.escapeEscape && c != 0 && s.follows(s.escape) || c == s.escape && s.follows(s.quote) {
+		s.out, s.at = append(s.out, s.text[s.at]), s.at+1
+		return true
+	}
+	return false
+}
+
+// quoted reads a field that starts with a quote.
+func (s *splitter) quoted() (present bool, err error) {
+	opening, strayed := s.at, false
+	if s.at++; s.at == len(s.text) {
+		s.out = append(s.out, s.quote)
+	}
+	for s.takePlain(); s.at < len(s.text); s.takePlain() {
+		c := s.text[s.at]
+		s.at++
+		switch after := s.skipBlanks(s.at); {
+		case s.takeEscaped(c):
+			if strayed && s.fieldEndsAt(s.at) {
+				return true, nil
+			}
+		case c != s.quote:
+			if s.at < len(s.text) {
+				s.out = append(s.out, c)
+			}
+		case s.fieldEndsAt(after):
+			s.at = after
+			return true, nil
+		case s.follows(s.quote):
+			s.out = append(s.out, c)
+		case s.stray == stopAtClosingQuote && !s.follows(s.escape):
+			s.out, strayed = append(s.out, c), strayed || after == s.at
+		default:
+			return s.strayQuote(opening, after)
+		}
+	}
+	return true, nil
+}
+
+// strayQuote ends a quoted field in which a quote has just been read that neither
+// closes it nor is escaped. after is past any blanks that follow that quote.
+func (s *splitter) strayQuote(opening, after int) (present bool, err error) {
+	switch adjacent := after == s.at; {
+	case s.stray == raiseError:
+		return false, errStrayQuote
+	case s.stray == skipValue:
+		s.at = s.fieldEnd(s.at)
+		return false, nil
+	case s.follows(s.escape):
+		s.out = append(s.out, s.quote)
+		s.takeRestEscaped()
+	case s.stray == backToDelimiter && adjacent && s.fieldEnd(opening) < s.at:
+		s.out, s.at = s.out[:s.start], opening
+		s.takeRest()
+	default:
+		s.out = append(s.out, s.quote, s.quote)
+		copy(s.out[s.start+1:], s.out[s.start:len(s.out)-2])
+		s.out[s.start] = s.quote
+		s.takeRest()
+	}
+	return true, nil
+}
+
+// takeRestEscaped is takeRest with escapes undone, and lone ones dropped.
+func (s *splitter) takeRestEscaped() {
+	for !s.fieldEndsAt(s.at) {
+		c := s.text[s.at]
+		if s.at++; !s.takeEscaped(c) && c != s.escape && (c != s.quote || !s.fieldEndsAt(s.at)) {
+			s.out = append(s.out, c)
+		}
+	}
+}
