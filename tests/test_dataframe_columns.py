@@ -115,3 +115,11 @@ def test_view_replaces_the_view_that_it_reads(spark):
     spark.range(3).createOrReplaceTempView("t")
     spark.sql("SELECT id + 1 AS id FROM t").createOrReplaceTempView("t")
     assert answer(spark.table("t")) == ("id", [(1,), (2,), (3,)])
+
+
+@pytest.mark.parametrize(("ansi", "for_null"), [("true", False), ("false", None)])
+def test_isin_nothing(spark, ansi, for_null):
+    spark.conf.set("spark.sql.ansi.enabled", ansi)
+    df = spark.range(2).select(F.col("id").isin([]), F.expr("nullif(id, 1)").isin([]))
+    assert [field.nullable for field in df.schema] == [False, True]
+    assert [tuple(row) for row in df.collect()] == [(False, False), (False, for_null)]

@@ -1,5 +1,6 @@
 """createDataFrame, and the ways that rows come back."""
 
+import subprocess
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
@@ -8,6 +9,8 @@ import pyarrow as pa
 import pytest
 from pyspark.sql import Row
 from pyspark.sql import types as T
+
+from tools import sql_cases
 
 VALUES = {
     "boolean": True,
@@ -96,3 +99,18 @@ def test_empty_results_keep_their_schema(spark):
 def test_very_wide_rows(spark):
     texts = spark.range(3).selectExpr("repeat(cast(id as string), 8000000)").collect()
     assert [row[0] for row in texts] == [digit * 8_000_000 for digit in "012"]
+
+
+def test_uploads_count_against_the_memory_limit(binary):
+    command = [binary, "serve", "--listen", "localhost:0", "--memory-limit", "8MB"]
+    rows = pa.table({"x": pa.array(range(700_000))})
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            url = process.stdout.readline().strip()
+            for _ in range(2):  # the first session's end frees its data
+                with sql_cases.session(url) as spark:
+                    assert spark.createDataFrame(rows).count() == 700_000
+                    with pytest.raises(Exception, match="MEMORY_LIMIT_EXCEEDED"):
+                        spark.createDataFrame(pa.table({"y": pa.array(range(1, 700_000))})).count()
+        finally:
+            process.kill()

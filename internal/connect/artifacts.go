@@ -15,7 +15,6 @@ import (
 const (
 	cachePrefix      = "cache/" // names the data of createDataFrame
 	maxArtifactBytes = 4 << 30
-	maxReservedBytes = 128 << 20 // on the client's word, before the data has come
 )
 
 // upload is the state of one AddArtifacts stream.
@@ -28,6 +27,7 @@ type upload struct {
 	data         []byte
 	size, chunks int64 // chunks counts those still to come
 	intact       bool
+	reserved     int64 // from the session's uploads, until the cache takes the data
 }
 
 func (s *service) AddArtifacts(stream pb.SparkConnectService_AddArtifactsServer) error {
@@ -43,6 +43,7 @@ func (s *service) AddArtifacts(stream pb.SparkConnectService_AddArtifactsServer)
 	}
 	defer s.sessions.leave(c)
 	u := upload{session: c}
+	defer u.end()
 	for ; err == nil; r, err = stream.Recv() {
 		if err := u.receive(r); err != nil {
 			return err
@@ -55,6 +56,13 @@ func (s *service) AddArtifacts(stream pb.SparkConnectService_AddArtifactsServer)
 		return decode.Invalid("the artifact %s is cut short", u.name)
 	}
 	return stream.SendAndClose(&pb.AddArtifactsResponse{SessionId: c.id, ServerSideSessionId: c.serverID, Artifacts: u.summaries})
+}
+
+func (u *upload) end() {
+	_ = u.session.uploads.Resize(&u.reserved, 0) // giving back cannot fail
+	if u.session.closed.Load() {                 // meanwhile
+		u.session.uploads.Release()
+	}
 }
 
 func (u *upload) receive(r *pb.AddArtifactsRequest) error {
@@ -81,8 +89,11 @@ func (u *upload) begin(name string, size, chunks int64, first *pb.AddArtifactsRe
 	case size < 0 || size > maxArtifactBytes:
 		return decode.Invalid("an artifact may have at most %d bytes", int64(maxArtifactBytes))
 	}
+	if err := u.session.uploads.Resize(&u.reserved, size); err != nil {
+		return err
+	}
 	u.name, u.size, u.chunks, u.intact = name, size, chunks, true
-	u.data = make([]byte, 0, min(size, maxReservedBytes))
+	u.data = make([]byte, 0, size)
 	return u.add(first)
 }
 
@@ -95,8 +106,8 @@ func (u *upload) add(chunk *pb.AddArtifactsRequest_ArtifactChunk) error {
 	}
 	if u.chunks == 0 {
 		u.summaries = append(u.summaries, &pb.AddArtifactsResponse_ArtifactSummary{Name: u.name, IsCrcSuccessful: u.intact})
-		if u.intact {
-			u.session.cache.Put(strings.TrimPrefix(u.name, cachePrefix), u.data)
+		if u.intact && u.session.cache.Put(strings.TrimPrefix(u.name, cachePrefix), u.data) {
+			u.reserved = 0
 		}
 	}
 	return nil

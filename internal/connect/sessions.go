@@ -3,12 +3,14 @@ package connect
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/firesteel-sql/firesteel/internal/connect/decode"
 	pb "github.com/firesteel-sql/firesteel/internal/connect/sparkpb"
+	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/session"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 )
@@ -42,8 +44,10 @@ type clientSession struct {
 	*session.Session
 	id, serverID string
 	cache        decode.Cache
+	uploads      *memory.Account // what the cache holds
 	operations   operations
 	errors       errorLog
+	closed       atomic.Bool
 
 	// Guarded by the registry's lock.
 	calls    int
@@ -56,6 +60,8 @@ func (c *clientSession) decoder() *decode.Decoder {
 
 func (c *clientSession) close() {
 	c.operations.close()
+	c.closed.Store(true)
+	c.uploads.Release()
 	c.Close()
 }
 
@@ -115,6 +121,7 @@ func (s *sessions) enter(r request, create bool) (*clientSession, error) {
 		return nil, errHandleFormat.New("handle", key.id)
 	default:
 		c = &clientSession{Session: s.engine.NewSession(), id: key.id, serverID: uuid.NewString()}
+		c.uploads = s.engine.Memory.Open("The data of createDataFrame")
 		s.open[key] = c
 	}
 	c.calls++

@@ -88,14 +88,14 @@ func (a *arguments) eval(collapse bool) (*vector.Batch, error) {
 }
 
 func (u *unit) call(s *scope, exprs []plan.Expr, traits plan.Traits, kernel function.Kernel, span sqlerr.Span) computation {
-	args := u.arguments(s, exprs, traits)
+	args, meter := u.arguments(s, exprs, traits), u.Memory
 	var repeated *vector.Vector
 	return func(out *vector.Vector) (*vector.Vector, error) {
 		in, err := args.eval(!traits.Has(plan.Volatile))
 		if err != nil {
 			return nil, err
 		}
-		if err := kernel(out, in); err != nil {
+		if err := out.ComputeMetered(meter, kernel, in); err != nil {
 			return nil, sqlerr.At(err, span)
 		}
 		if in.Len == s.n {

@@ -133,6 +133,10 @@ func (u *unit) computation(s *scope, e plan.Expr) computation {
 		return u.connective(s, operands[*plan.Or](nil, e), true)
 	case *plan.Case:
 		return u.choice(s, e)
+	case *plan.Let:
+		u.value(s, e.Value) // each use finds this node, whatever its scope
+		body := u.value(s, e.Inline())
+		return func(*vector.Vector) (*vector.Vector, error) { return body.eval() }
 	case *plan.Coalesce:
 		return u.coalesce(s, e)
 	}

@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/simd"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -47,21 +46,22 @@ func (d *dictionaryUse) usable(b *vector.Batch, n int) bool {
 }
 
 // onEntries returns the compilation of expressions over a column's dictionary.
-func onEntries(functions *function.Registry, column *plan.Column) *unit {
-	u := newUnit(Compiler{functions, []*plan.Column{column}})
+func onEntries(c Compiler, column *plan.Column) *unit {
+	c.Columns = []*plan.Column{column}
+	u := newUnit(c)
 	u.direct = true
 	return u
 }
 
 func (u *unit) valueByDictionary(s *scope, e plan.Expr, column *plan.Column) computation {
 	u.direct = true
-	direct, codes, functions := u.value(s, e), u.value(s, column), u.Functions
+	direct, codes, compiler := u.value(s, e), u.value(s, column), u.Compiler
 	u.direct = false
 	var compiled *node
 	var results *vector.Vector
 	use := dictionaryUse{position: u.position(column), prepare: func(entries *vector.Batch) error {
 		if compiled == nil {
-			compiled, results = onEntries(functions, column).value(newRoot(), e), new(vector.Vector)
+			compiled, results = onEntries(compiler, column).value(newRoot(), e), new(vector.Vector)
 		}
 		compiled.scope.start(entries)
 		v, err := compiled.eval()
@@ -88,14 +88,14 @@ func (u *unit) valueByDictionary(s *scope, e plan.Expr, column *plan.Column) com
 
 func (u *unit) testByDictionary(s *scope, e plan.Expr, want bool, column *plan.Column) test {
 	u.direct = true
-	direct, codes, functions := u.test(s, e, want), u.branch(s, column), u.Functions
+	direct, codes, compiler := u.test(s, e, want), u.branch(s, column), u.Compiler
 	u.direct = false
 	var compiled *Predicate
 	var passing, mask []uint64
 	use := dictionaryUse{position: u.position(column), prepare: func(entries *vector.Batch) error {
 		if compiled == nil {
 			compiled = &Predicate{root: newRoot()}
-			compiled.test = onEntries(functions, column).test(compiled.root, e, want)
+			compiled.test = onEntries(compiler, column).test(compiled.root, e, want)
 		}
 		rows, err := compiled.Select(entries, nil)
 		clear(resized(&passing, max(vector.Words(entries.Len), simd.RegisterSetWords)))

@@ -16,6 +16,7 @@ package eval
 
 import (
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -26,6 +27,8 @@ import (
 type Compiler struct {
 	Functions *function.Registry
 	Columns   []*plan.Column
+	// Memory is charged for long computed text. It may be nil.
+	Memory vector.Meter
 }
 
 // Projection computes a list of expressions.
@@ -87,6 +90,9 @@ func (p *Predicate) Select(b *vector.Batch, rows []uint32) ([]uint32, error) {
 	return p.test(rows)
 }
 
+// mostFoldedBytes bounds the text of a constant, which no query's budget covers.
+const mostFoldedBytes = 64 << 20
+
 // Fold returns the value of an expression that is the same for every row; ok is
 // false for any other.
 func Fold(functions *function.Registry, e plan.Expr) (value types.Value, ok bool, err error) {
@@ -96,7 +102,7 @@ func Fold(functions *function.Registry, e plan.Expr) (value types.Value, ok bool
 	if plan.Any(e, varies) {
 		return nil, false, nil
 	}
-	p, err := Compiler{Functions: functions}.Projection([]plan.Expr{e})
+	p, err := Compiler{Functions: functions, Memory: memory.NewBudget(mostFoldedBytes).Open("A constant")}.Projection([]plan.Expr{e})
 	if err != nil {
 		return nil, false, err
 	}

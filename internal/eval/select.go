@@ -28,6 +28,8 @@ func (u *unit) test(s *scope, e plan.Expr, want bool) test {
 			return some(s, u.tests(s, operands[*plan.Or](nil, e), true))
 		}
 		return every(u.tests(s, operands[*plan.Or](nil, e), false))
+	case *plan.Let:
+		return u.truthCheck(s.child(), e).test(want)
 	case *plan.In:
 		if !isLiteralList(e) {
 			return u.truthCheck(s.child(), e).test(want)

@@ -61,6 +61,7 @@ func RunPartitions(ctx context.Context, node plan.Node, options Options, open fu
 type query struct {
 	Options
 	accounts []*memory.Account
+	computed *memory.Account // long text that expressions make
 	shared   map[*plan.Shared]*rowStore
 	scalars  map[*plan.Subquery]*plan.Literal
 }
@@ -70,6 +71,7 @@ func run(ctx context.Context, node plan.Node, options Options, drain func(*worke
 		options.BatchRows = vector.BatchRows
 	}
 	w := &worker{query: &query{Options: options}, thread: new(thread), ctx: ctx}
+	w.computed = w.account("Computed text")
 	w.acquire()
 	defer func() {
 		w.release()

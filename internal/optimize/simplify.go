@@ -17,7 +17,7 @@ func (o *optimizer) simplifyExpr(e plan.Expr) plan.Expr { return plan.Rewrite(e,
 // simplifyHead simplifies an expression whose operands are already simple.
 func (o *optimizer) simplifyHead(e plan.Expr) plan.Expr {
 	switch e.(type) {
-	case *plan.Column, *plan.Literal, *plan.Subquery, *plan.AggregateCall:
+	case *plan.Column, *plan.Literal, *plan.Variable, *plan.Subquery, *plan.AggregateCall:
 		return e
 	}
 	if all(plan.Args(e), isLiteral) && isDeterministic(e) {
@@ -26,6 +26,10 @@ func (o *optimizer) simplifyHead(e plan.Expr) plan.Expr {
 		}
 	}
 	switch e := e.(type) {
+	case *plan.Let:
+		if plan.CanCopy(e.Value) {
+			return o.simplifyExpr(e.Inline())
+		}
 	case *plan.And:
 		return simplifyAnd(e)
 	case *plan.Or:

@@ -34,6 +34,8 @@ var (
 		"Can only have a single from-to unit in the interval literal syntax.")
 	errRangeNotString = sqlerr.Define("_LEGACY_ERROR_TEMP_0027", "42000", sqlerr.Parse,
 		"The value of from-to unit must be a string.")
+	errEmptyGrouping = sqlerr.Define("_LEGACY_ERROR_TEMP_0051", "42000", sqlerr.Parse,
+		"An empty set in <element> is not supported.")
 	errNoPatterns = sqlerr.Define("_LEGACY_ERROR_TEMP_0064", "42000", sqlerr.Parse,
 		"Expected something between '(' and ')'.")
 	errEscape = sqlerr.Define("INVALID_ESC", "42604", sqlerr.Parse,

@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -159,20 +160,36 @@ func (p *parser) like(start int, operator string, value ast.Expr) ast.Expr {
 	return p.call(start, operator, value, pattern, p.literal(at, types.String, escape))
 }
 
-// quantifiedLike spells out LIKE ANY (…) and LIKE ALL (…).
+// quantifiedLike parses LIKE ANY (…) and LIKE ALL (…). As in Spark, it spells them
+// out unless the patterns are constant.
 func (p *parser) quantifiedLike(start int, operator string, value ast.Expr, negated bool) ast.Expr {
-	joiner := "or"
+	joiner, name := "or", "like any"
 	if p.advance().key == "ALL" {
-		joiner = "and"
+		joiner, name = "and", "like all"
 	}
 	if p.is("(", ")") {
 		p.fail(errNoPatterns.New(), start)
 	}
 	tests := bracketed(p, p.expression)
+	if !slices.ContainsFunc(tests, isNoStringLiteral) {
+		args := append([]ast.Expr{value}, tests...)
+		for i := 0; operator == "ilike" && i < len(args); i++ {
+			args[i] = p.call(start, "lower", args[i])
+		}
+		if negated {
+			name = "not " + name
+		}
+		return p.call(start, name, args...)
+	}
 	for i, pattern := range tests {
 		tests[i] = p.negate(start, p.call(start, operator, value, pattern), negated)
 	}
 	return balance(joiner, tests)
+}
+
+func isNoStringLiteral(e ast.Expr) bool {
+	literal, ok := e.(*ast.Literal)
+	return !ok || literal.Type.Kind != types.KindString
 }
 
 // binaryOperator returns how tightly an operator binds, or 0 if key is none,
@@ -254,7 +271,11 @@ func (p *parser) postfix(start int, e ast.Expr) ast.Expr {
 			e = &ast.Extract{Pos: p.from(start), Input: e, Key: key}
 		case p.accept("."):
 			field := p.identifier()
-			e = &ast.Extract{Pos: p.from(start), Input: e, Key: p.literal(p.at-1, types.String, field)}
+			if name, ok := e.(*ast.Name); ok { // (s).f is s.f
+				e = &ast.Name{Pos: p.from(start), Parts: append(slices.Clip(name.Parts), field)}
+			} else {
+				e = &ast.Extract{Pos: p.from(start), Input: e, Key: p.literal(p.at-1, types.String, field)}
+			}
 		case p.accept("::"):
 			to := p.dataType()
 			e = &ast.Cast{Pos: p.from(start), Input: e, To: to}

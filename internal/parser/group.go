@@ -78,11 +78,15 @@ func (p *parser) analytic() grouping {
 		})
 		return all
 	}
-	expand := p.cube
-	if p.advance().key == "ROLLUP" {
+	start, expand := p.at, p.cube
+	keyword := p.advance().key
+	if keyword == "ROLLUP" {
 		expand = p.rollup
 	}
 	items := bracketed(p, p.groupingSet)
+	if slices.ContainsFunc(items, func(item grouping) bool { return len(item.exprs) == 0 }) {
+		p.fail(errEmptyGrouping.New("element", keyword), start)
+	}
 	return grouping{exprs: expressionsOf(items), sets: expand(items)}
 }
 

@@ -3,6 +3,7 @@ package parser
 import (
 	"encoding/hex"
 	"math"
+	"math/big"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -58,10 +59,17 @@ func (p *parser) sizedInteger(start int, text string, t *types.Type, bits int) i
 
 func (p *parser) float(start int, text string, t *types.Type, bits int, highest string) float64 {
 	x, err := strconv.ParseFloat(text, bits)
-	if err != nil {
+	if err != nil || math.Abs(x) >= math.MaxFloat32 && exceeds(text, highest) {
 		p.outOfRange(start, text, t, "-"+highest, highest)
 	}
 	return x
+}
+
+// exceeds compares a number's exact size with a bound, which it may round to.
+func exceeds(number, bound string) bool {
+	x, _ := new(big.Rat).SetString(number)
+	limit, _ := new(big.Rat).SetString(bound)
+	return x != nil && x.Abs(x).Cmp(limit) > 0
 }
 
 func (p *parser) outOfRange(start int, text string, t *types.Type, lowest, highest string) {

@@ -33,6 +33,8 @@ func Args(e Expr) []Expr {
 		return e.Args
 	case *Field:
 		return []Expr{e.Input}
+	case *Let:
+		return []Expr{e.Value, e.Body}
 	case *Subquery:
 		return e.Values
 	case *AggregateCall:
@@ -70,6 +72,8 @@ func WithArgs(e Expr, args []Expr) Expr {
 		return &Coalesce{args}
 	case *Field:
 		return edit(e, func(e *Field) { e.Input = args[0] })
+	case *Let:
+		return &Let{args[0], args[1]}
 	case *Subquery:
 		return edit(e, func(e *Subquery) { e.Values = args })
 	case *AggregateCall:

@@ -68,6 +68,10 @@ func (p *printer) expr(e Expr) string {
 		return "coalesce(" + list(e.Args, p.expr) + ")"
 	case *Field:
 		return p.operand(e.Input) + "." + fieldName(e)
+	case *Let:
+		return "(WITH it = " + p.operand(e.Value) + ": " + p.expr(e.Body) + ")"
+	case *Variable:
+		return "it"
 	case *Subquery:
 		return p.subquery(e)
 	case *AggregateCall:

@@ -26,6 +26,8 @@ func (s *scope) call(e *ast.Call) (value, error) {
 		return value{}, s.withoutOver(e)
 	case s.Functions.IsAggregate(name):
 		return s.aggregateCall(name, e)
+	case !s.Functions.Has(name): // reported before any fault in its arguments
+		return s.apply(name, e.Span())
 	}
 	args, err := s.values(e.Args)
 	if err != nil {

@@ -100,12 +100,22 @@ func (s *scope) parameter(e *ast.Parameter) (value, error) {
 	return v, arguments.refuseAggregates()
 }
 
+// mostRepeatedText bounds the copies of x in the name of CASE x WHEN …, which
+// multiply when x is such a CASE too.
+const mostRepeatedText = 4 << 20
+
+var errOperandTooLarge = sqlerr.Define("CASE_OPERAND_TOO_LARGE", "54001", sqlerr.Analysis,
+	"The operand of this CASE is too large to repeat for each WHEN. Give it an alias in a subquery.")
+
 func (s *scope) caseWhen(e *ast.Case) (value, error) {
 	var operand value
 	var err error
 	if e.Operand != nil {
 		if operand, err = s.value(e.Operand); err != nil {
 			return value{}, err
+		}
+		if len(operand.label)*len(e.Whens) > mostRepeatedText {
+			return value{}, errOperandTooLarge.New()
 		}
 	}
 	var args []value

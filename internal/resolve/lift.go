@@ -110,6 +110,16 @@ func markNullable(e plan.Expr) {
 		e.Null = true
 	case *plan.Field:
 		e.Null = true
+	case *plan.Let:
+		if e.Value.Nullable() {
+			e.Body = e.MapBody(func(part plan.Expr) plan.Expr {
+				if _, ok := part.(*plan.Variable); ok {
+					return &plan.Variable{Result: part.Type(), Null: true}
+				}
+				markNullable(part)
+				return part
+			})
+		}
 	}
 }
 

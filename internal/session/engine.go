@@ -34,6 +34,8 @@ type Options struct {
 
 // Engine is what sessions share.
 type Engine struct {
+	Memory *memory.Budget
+
 	functions      *function.Registry
 	execution      exec.Options
 	noOptimizer    bool
@@ -70,7 +72,8 @@ func NewEngine(options Options) (*Engine, error) {
 	}
 	e := &Engine{functions: builtin.Registry(), noOptimizer: options.NoOptimizer, conf: store}
 	e.globalDatabase, _ = store.Get(conf.GlobalDatabaseKey)
-	pool := exec.NewPool(cmp.Or(options.Threads, runtime.GOMAXPROCS(0)), memory.NewBudget(options.MemoryLimit))
+	e.Memory = memory.NewBudget(options.MemoryLimit)
+	pool := exec.NewPool(cmp.Or(options.Threads, runtime.GOMAXPROCS(0)), e.Memory)
 	e.execution = exec.Options{Pool: pool, Functions: e.functions, BatchRows: options.BatchRows}
 	return e, nil
 }

@@ -84,6 +84,9 @@ type textHeap struct {
 	current []byte // the filled part of the last block in use
 	buffer  int    // its index in the vector's Buffers
 	size    int64
+
+	meter            Meter // nil for none
+	outside, charged int64
 }
 
 func (h *textHeap) reset() { h.used, h.current = 0, nil }
@@ -107,7 +110,9 @@ func (v *Vector) nextTextBlock(need int) {
 		h.blocks = append(h.blocks, nil)
 	}
 	if old := len(h.blocks[h.used]); old < need {
-		h.blocks[h.used] = make([]byte, max(need, min(max(int(h.size), minTextBlock), maxTextBlock)))
+		size := max(need, min(max(int(h.size), minTextBlock), maxTextBlock))
+		h.charge(size - old)
+		h.blocks[h.used] = make([]byte, size)
 		h.size += int64(len(h.blocks[h.used]) - old)
 	}
 	h.current = h.blocks[h.used][:0]

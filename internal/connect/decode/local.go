@@ -18,8 +18,11 @@ type Cache struct {
 	relations sync.Map // *ast.Local, which shares the memory of its blobs
 }
 
-// Put keeps a blob, which the caller must not change afterwards.
-func (c *Cache) Put(hash string, blob []byte) { c.blobs.LoadOrStore(hash, blob) }
+// Put keeps a blob, which the caller must not change afterwards, and reports whether it is new.
+func (c *Cache) Put(hash string, blob []byte) bool {
+	_, found := c.blobs.LoadOrStore(hash, blob)
+	return !found
+}
 
 // Has reports whether a blob was put.
 func (c *Cache) Has(hash string) bool {

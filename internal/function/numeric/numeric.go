@@ -105,6 +105,8 @@ var nanvl = function.Scalar{
 			return nil, err
 		}
 		args := coerce.AllTo(b.Settings, b.Args, t)
-		return &plan.Case{Conditions: []plan.Expr{testNaN(args[0])}, Results: args[1:], Else: args[0]}, nil
+		return plan.Share(args[0], func(x plan.Expr) (plan.Expr, error) {
+			return &plan.Case{Conditions: []plan.Expr{testNaN(x)}, Results: args[1:], Else: x}, nil
+		})
 	},
 }

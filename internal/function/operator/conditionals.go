@@ -5,10 +5,8 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/coerce"
 	"github.com/firesteel-sql/firesteel/internal/function"
-	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
-	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
 func conditionals() []function.Scalar {
@@ -48,7 +46,6 @@ func conditionals() []function.Scalar {
 		{
 			Name: "nullif", Doc: "Returns NULL if a equals b, and otherwise a.", Example: example("nullif(2, 2)", "NULL"),
 			Args: anyArgs(2), Rewrite: func(b *function.Binding) (plan.Expr, error) { return nullIf(b, b.Args[1]) },
-			Kernel: function.Implementation{New: nullIfKernel},
 		},
 		{
 			Name: "nullifzero", Doc: "Returns NULL if x is 0, and otherwise x.", Example: example("nullifzero(0)", "NULL"),
@@ -102,31 +99,8 @@ func coalesce(b *function.Binding, args ...plan.Expr) (plan.Expr, error) {
 }
 
 func nullIf(b *function.Binding, other plan.Expr) (plan.Expr, error) {
-	x := b.Args[0]
-	e, err := compare(b, plan.Equal, x, other)
-	if err != nil {
-		return nil, err
-	}
-	// A CASE holds x twice, so nested ones would double the tree at each level.
-	isCollated := x.Type().Contains(func(t *types.Type) bool { return t.Collation != "" })
-	if equal := e.(*plan.Compare); equal.Left == x && len(plan.Args(x)) > 0 && !isCollated && !plan.CanFail(equal.Right) {
-		return &plan.Call{Name: "nullif", Args: []plan.Expr{x, equal.Right}, Result: x.Type(), Null: true, Settings: b.Settings}, nil
-	}
-	return &plan.Case{Conditions: []plan.Expr{e}, Results: []plan.Expr{plan.Null(x.Type())}, Else: x}, nil
-}
-
-func nullIfKernel(call *plan.Call) (function.Kernel, error) {
-	order := key.Comparer(call.Result)
-	var flat vector.Vector
-	return func(out *vector.Vector, in *vector.Batch) error {
-		x, other := in.Columns[0], in.Columns[1]
-		out.Alias(flat.Flatten(x))
-		out.ID = 0
-		for i := range in.Len {
-			if order(x, i, other, i) == 0 {
-				out.SetNull(i)
-			}
-		}
-		return nil
-	}, nil
+	return plan.Share(b.Args[0], func(x plan.Expr) (plan.Expr, error) {
+		equal, err := compare(b, plan.Equal, x, other)
+		return &plan.Case{Conditions: []plan.Expr{equal}, Results: []plan.Expr{plan.Null(x.Type())}, Else: x}, err
+	})
 }

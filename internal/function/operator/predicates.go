@@ -121,12 +121,14 @@ func booleanAsNumber(b *function.Binding, e plan.Expr, other *types.Type) plan.E
 }
 
 func bindBetween(b *function.Binding) (plan.Expr, error) {
-	low, err := compare(b, plan.GreaterOrEqual, b.Args[0], b.Args[1])
-	if err != nil {
-		return nil, err
-	}
-	high, err := compare(b, plan.LessOrEqual, b.Args[0], b.Args[2])
-	return &plan.And{Args: []plan.Expr{low, high}}, err
+	return plan.Share(b.Args[0], func(x plan.Expr) (plan.Expr, error) {
+		low, err := compare(b, plan.GreaterOrEqual, x, b.Args[1])
+		if err != nil {
+			return nil, err
+		}
+		high, err := compare(b, plan.LessOrEqual, x, b.Args[2])
+		return &plan.And{Args: []plan.Expr{low, high}}, err
+	})
 }
 
 func bindIn(b *function.Binding) (plan.Expr, error) {
@@ -139,7 +141,19 @@ func bindIn(b *function.Binding) (plan.Expr, error) {
 		args = coerce.AllTo(b.Settings, b.Args, t.AsNullable())
 	}
 	if len(args) == 1 {
-		return plan.Bool(false), nil
+		return inNothing(b, args[0]), nil
 	}
 	return &plan.In{Input: args[0], List: args[1:]}, b.CheckOrderable(args[0].Type())
+}
+
+// inNothing is x IN (). It is as nullable as x, but null only in legacy mode.
+func inNothing(b *function.Binding, x plan.Expr) plan.Expr {
+	if !x.Nullable() {
+		return plan.Bool(false)
+	}
+	var isNull plan.Expr = plan.Bool(false)
+	if !b.Settings.ANSI {
+		isNull = &plan.IsNull{Input: x}
+	}
+	return &plan.Case{Conditions: []plan.Expr{isNull}, Results: []plan.Expr{plan.Null(types.Boolean)}, Else: plan.Bool(false)}
 }

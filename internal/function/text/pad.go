@@ -6,11 +6,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
 var (
@@ -78,6 +80,25 @@ func appendCopies(dst []byte, s string, n int) ([]byte, error) {
 	return dst, nil
 }
 
+// sized announces the longest result, from size's estimate for each row, before k builds any.
+func sized(k function.Implementation, size func(row) int64) function.Implementation {
+	build := k.New
+	k.New = func(call *plan.Call) (function.Kernel, error) {
+		kernel, err := build(call)
+		return func(out *vector.Vector, in *vector.Batch) error {
+			var longest int64
+			for i := range in.Len {
+				if r := (row{in.Columns, i}); !slices.ContainsFunc(r.args, func(v *vector.Vector) bool { return v.IsNull(i) }) {
+					longest = max(longest, size(r))
+				}
+			}
+			out.ExpectText(min(longest, maxText))
+			return kernel(out, in)
+		}, err
+	}
+	return k
+}
+
 var (
 	lpad = padder("lpad", "start", "xyxab")
 	rpad = padder("rpad", "end", "abxyx")
@@ -108,7 +129,7 @@ func padder(name, where, want string) function.Scalar {
 }
 
 func padding(before bool, size func(string) int, offset func(string, int) int) function.Implementation {
-	return function.TernaryAppendFallible(func(dst []byte, s string, length int32, pad string) ([]byte, error) {
+	return sized(function.TernaryAppendFallible(func(dst []byte, s string, length int32, pad string) ([]byte, error) {
 		missing := int(length) - size(s)
 		if missing <= 0 || pad == "" {
 			return append(dst, s[:offset(s, max(0, int(length)))]...), nil
@@ -119,7 +140,7 @@ func padding(before bool, size func(string) int, offset func(string, int) int) f
 		unit := size(pad)
 		dst, err := appendCopies(dst, pad, missing/unit)
 		return append(append(dst, pad[:offset(pad, missing%unit)]...), s...), err
-	})
+	}), func(r row) int64 { return int64(r.int(1)) * int64(min(len(r.text(2)), utf8.UTFMax)) })
 }
 
 var repeat = function.Scalar{
@@ -129,7 +150,8 @@ var repeat = function.Scalar{
 	Args:    function.Args(types.String, types.Int),
 	Result:  types.String,
 	Failure: function.Raise,
-	Kernel:  function.BinaryAppendFallible(func(dst []byte, s string, n int32) ([]byte, error) { return appendCopies(dst, s, int(n)) }),
+	Kernel: sized(function.BinaryAppendFallible(func(dst []byte, s string, n int32) ([]byte, error) { return appendCopies(dst, s, int(n)) }),
+		func(r row) int64 { return int64(len(r.text(0))) * int64(r.int(1)) }),
 }
 
 var space = function.Scalar{
@@ -139,5 +161,6 @@ var space = function.Scalar{
 	Args:    function.Args(types.Int),
 	Result:  types.String,
 	Failure: function.Raise,
-	Kernel:  function.UnaryAppendFallible(func(dst []byte, n int32) ([]byte, error) { return appendCopies(dst, " ", int(n)) }),
+	Kernel: sized(function.UnaryAppendFallible(func(dst []byte, n int32) ([]byte, error) { return appendCopies(dst, " ", int(n)) }),
+		func(r row) int64 { return int64(r.int(0)) }),
 }

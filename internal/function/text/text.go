@@ -19,6 +19,8 @@ import (
 // Register adds the family to r.
 func Register(r *function.Registry) {
 	all := []function.Scalar{
+		quantifiedLike("like any", "true"), quantifiedLike("like all", "false"),
+		quantifiedLike("not like any", "true"), quantifiedLike("not like all", "false"),
 		like, ilike, substring, left, right, substringIndex, splitPart, overlay, concat, concatWS, elt,
 		upper, lower, initcap, length, octetLength, bitLength, levenshtein, soundex,
 		trim, ltrim, rtrim, btrim, lpad, rpad, repeat, space, reverse, replace, translate,
