@@ -10,8 +10,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/firesteel-sql/firesteel/internal/conf"
-	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/function/builtin"
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/plan"
@@ -200,12 +198,7 @@ func TestJoins(t *testing.T) {
 }
 
 func (w *world) aggregate(name string, arg plan.Expr) plan.Item {
-	env := &function.Env{Settings: conf.Default()}
-	call, _, err := w.options.Functions.Bind(&function.Binding{Env: env, Name: name, Args: []plan.Expr{arg}, Labels: []string{""}, Names: []string{""}})
-	if err != nil {
-		w.Fatal(err)
-	}
-	return w.ids.Define(name, call)
+	return w.ids.Define(name, w.call(name, arg))
 }
 
 func TestAggregates(t *testing.T) {
@@ -306,6 +299,7 @@ func TestMemoryLimitFailsAQuery(t *testing.T) {
 			&plan.Sort{Input: input, Keys: []plan.SortKey{{Expr: input.Columns()[0]}}},
 			&plan.Aggregate{Input: input, Groups: plan.PassThrough(input.Columns())},
 			&plan.Join{Left: w.endless(), Right: input},
+			&plan.Window{Input: input, Partition: asExprs(input.Columns())},
 		} {
 			if err := Run(w.Context(), node, w.options, nil); sqlerr.Of(err).Name != "MEMORY_LIMIT_EXCEEDED" || budget.Used() != 0 {
 				w.Errorf("%T: %v, with %d bytes still reserved", node, err, budget.Used())

@@ -75,6 +75,8 @@ func (w *worker) startOperator(node plan.Node, d demand) (*flow, error) {
 		return w.startSort(node, d)
 	case *plan.Window:
 		return w.startWindow(node, d)
+	case *plan.Unnest:
+		return w.startUnnest(node, d)
 	case *plan.Repartition:
 		return w.startRepartition(node, d)
 	}

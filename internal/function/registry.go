@@ -16,11 +16,15 @@ type Registry struct {
 	scalars    map[string]*Scalar
 	aggregates map[string]*Aggregate
 	windows    map[string]*Window
+	generators map[string]*Generator
 }
 
 // NewRegistry returns an empty registry.
 func NewRegistry() *Registry {
-	return &Registry{scalars: map[string]*Scalar{}, aggregates: map[string]*Aggregate{}, windows: map[string]*Window{}}
+	return &Registry{
+		scalars: map[string]*Scalar{}, aggregates: map[string]*Aggregate{},
+		windows: map[string]*Window{}, generators: map[string]*Generator{},
+	}
 }
 
 // AddScalars registers functions. It panics if a name is taken.
@@ -41,7 +45,7 @@ func (r *Registry) AddAggregates(functions ...Aggregate) {
 
 func register[F any](r *Registry, table map[string]*F, f *F, name string, aliases []string) {
 	for _, name := range append([]string{name}, aliases...) {
-		if r.scalars[name] != nil || r.aggregates[name] != nil || r.windows[name] != nil {
+		if r.scalars[name] != nil || r.aggregates[name] != nil || r.Has(name) {
 			panic("function: two declarations of " + name)
 		}
 		table[name] = f
@@ -51,7 +55,7 @@ func register[F any](r *Registry, table map[string]*F, f *F, name string, aliase
 // Has reports whether users can call name.
 func (r *Registry) Has(name string) bool {
 	scalar := r.scalars[name]
-	return scalar != nil && !scalar.Internal || r.IsAggregate(name) || r.windows[name] != nil
+	return scalar != nil && !scalar.Internal || r.IsAggregate(name) || r.windows[name] != nil || r.IsGenerator(name)
 }
 
 // IsAggregate reports whether name is an aggregate function that users can call.
@@ -63,7 +67,7 @@ func (r *Registry) IsAggregate(name string) bool {
 // Names returns the names that users can call, sorted.
 func (r *Registry) Names() []string {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(r.scalars)), maps.Keys(r.aggregates))
-	names = slices.AppendSeq(names, maps.Keys(r.windows))
+	names = slices.AppendSeq(slices.AppendSeq(names, maps.Keys(r.windows)), maps.Keys(r.generators))
 	slices.Sort(names)
 	return slices.DeleteFunc(names, func(name string) bool { return !r.Has(name) })
 }
@@ -77,6 +81,9 @@ func (r *Registry) Describe(name string) (doc string, example Example) {
 		return f.Doc, f.Example
 	}
 	if f := r.windows[name]; f != nil {
+		return f.Doc, f.Example
+	}
+	if f := r.generators[name]; f != nil {
 		return f.Doc, f.Example
 	}
 	return "", Example{}

@@ -4,12 +4,8 @@ import (
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/plan"
-	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
-
-var errSubqueryOverBothSides = sqlerr.Define("UNSUPPORTED_SUBQUERY_EXPRESSION_CATEGORY.UNSUPPORTED_CORRELATED_EXPRESSION_IN_JOIN_CONDITION",
-	"0A000", sqlerr.Analysis, "A subquery in a join's condition may read only one side of the join: <subqueryExpression>.")
 
 // decorrelate turns lateral joins and subqueries into joins. It leaves only the
 // scalar subqueries that read no outer column.
@@ -194,6 +190,9 @@ func (o *optimizer) joinScalar(input *plan.Node, query plan.Node) plan.Expr {
 }
 
 func (o *optimizer) lowerLateral(n *plan.Join) plan.Node {
+	if joined := o.unnestInPlace(n); joined != nil {
+		return joined
+	}
 	if n.Type == plan.InnerJoin {
 		if joined, present := o.joinOneRow(n.Left, n.Right); joined != nil {
 			return newFilter(joined, plan.Conjuncts(both(present, n.Condition)))
@@ -215,30 +214,6 @@ func (o *optimizer) dependentJoin(t plan.JoinType, left, query plan.Node) *plan.
 		return newJoin(t, left, right, conditions)
 	}
 	return o.joinByDomain(t, left, query, outer)
-}
-
-// lowerJoinCondition joins each subquery of a condition to the side that it reads.
-func (o *optimizer) lowerJoinCondition(n *plan.Join) plan.Node {
-	if n.Type == plan.InnerJoin {
-		return &plan.Filter{Input: newJoin(plan.InnerJoin, n.Left, n.Right, nil), Condition: n.Condition}
-	}
-	join := *n
-	var lower func(e plan.Expr) plan.Expr
-	lower = func(e plan.Expr) plan.Expr {
-		if subquery, _ := membership(e); subquery == nil && !isSubquery(e) {
-			return plan.MapArgs(e, lower)
-		}
-		reads := outerColumns(&plan.Values{Rows: [][]plan.Expr{{e}}})
-		for _, side := range []*plan.Node{&join.Left, &join.Right} {
-			if all(columnExprs(reads), columnSet(*side).Covers) {
-				return o.joinSubqueries(side, e, len(reads) == 0) // Spark joins none that reads no column
-			}
-		}
-		o.fail(errSubqueryOverBothSides.New("subqueryExpression", plan.Format(e)))
-		return e
-	}
-	join.Condition = lower(pushNegations(n.Condition))
-	return &join
 }
 
 // valuesAsUnion gives each row an input that its subqueries can be joined to.

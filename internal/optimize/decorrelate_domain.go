@@ -57,7 +57,7 @@ func (d *domain) bind(n plan.Node) (plan.Node, []*plan.Column) {
 		return newJoin(plan.InnerJoin, n, values, nil), binding
 	}
 	switch n := n.(type) {
-	case *plan.Filter, *plan.Sort, *plan.Replicate, *plan.Repartition:
+	case *plan.Filter, *plan.Sort, *plan.Replicate, *plan.Unnest, *plan.Repartition:
 		return d.bindInput(n)
 	case *plan.Project:
 		bound, binding := d.bindInput(n)

@@ -24,7 +24,7 @@ func (o *optimizer) pullUp(query plan.Node, outer plan.ColumnSet) (plan.Node, []
 		return newFilter(input, local), slices.Concat(lifted, own)
 	case *plan.Join:
 		return o.pullUpJoin(n, outer)
-	case *plan.Project, *plan.Aggregate, *plan.Sort, *plan.Repartition, *plan.Limit, *plan.Window:
+	case *plan.Project, *plan.Aggregate, *plan.Sort, *plan.Repartition, *plan.Unnest, *plan.Limit, *plan.Window:
 		if anyExpr(n, func(e plan.Expr) bool { return readsOuter(e, outer) }) {
 			return nil, nil
 		}

@@ -31,7 +31,7 @@ func dropArrangements(n plan.Node, observed bool) plan.Node {
 			return n
 		}
 		return edit(n, func(n *plan.Join) { n.Left, n.Right = left, right })
-	case *plan.Project, *plan.Filter, *plan.Union, *plan.Expand, *plan.Replicate:
+	case *plan.Project, *plan.Filter, *plan.Union, *plan.Expand, *plan.Unnest, *plan.Replicate:
 	default:
 		observed = true
 	}

@@ -79,6 +79,11 @@ func (o *optimizer) estimateNode(n plan.Node) *estimate {
 			e.columns[item.Column.ID] = input.of(item.Column)
 		}
 		return e
+	case *plan.Unnest:
+		const listLength = 4
+		e := o.estimate(n.Input).clone()
+		e.rows *= listLength
+		return e
 	case *plan.Limit:
 		e := o.estimate(n.Input).unfilterable()
 		if n.Count >= 0 {

@@ -16,7 +16,8 @@ func (o *optimizer) propagateEmpty(tree plan.Node) plan.Node {
 			return n
 		}
 		switch n := n.(type) {
-		case *plan.Project, *plan.Filter, *plan.Sort, *plan.Window, *plan.Limit, *plan.Expand, *plan.Replicate, *plan.Repartition:
+		case *plan.Project, *plan.Filter, *plan.Sort, *plan.Window, *plan.Unnest,
+			*plan.Limit, *plan.Expand, *plan.Replicate, *plan.Repartition:
 			return emptyLike(n)
 		case *plan.Aggregate:
 			if len(n.Groups) > 0 {

@@ -82,6 +82,8 @@ func mapDefined(n plan.Node, f func(*plan.Column) *plan.Column) plan.Node {
 		return edit(n, func(n *plan.Project) { n.Items = items(n.Items) })
 	case *plan.Aggregate:
 		return edit(n, func(n *plan.Aggregate) { n.Groups, n.Aggregates = items(n.Groups), items(n.Aggregates) })
+	case *plan.Unnest:
+		return edit(n, func(n *plan.Unnest) { n.Output = mapped(n.Output, f) })
 	case *plan.Window:
 		return edit(n, func(n *plan.Window) {
 			n.Calls = mapped(n.Calls, func(c plan.WindowCall) plan.WindowCall {

@@ -158,7 +158,7 @@ func (p *parser) isTimeTravel(n int) bool {
 	return p.peek(n).in("VERSION", "SYSTEM_VERSION", "TIMESTAMP", "SYSTEM_TIME") && p.peek(n+1).key == "AS" && p.peek(n+2).key == "OF"
 }
 
-func (p *parser) tableFunction(start int, name []string) ast.Relation {
+func (p *parser) tableFunction(start int, name []string) *ast.TableFunction {
 	var args []ast.Expr
 	if !p.accept("(", ")") {
 		args = bracketed(p, p.argument)
@@ -196,26 +196,20 @@ func (p *parser) isBareTableAlias() bool {
 		!p.is("INSERT", "INTO") && !p.is("INSERT", "OVERWRITE")
 }
 
-// lateralViews parses each LATERAL VIEW as the lateral join that it is.
 func (p *parser) lateralViews(input ast.Relation) ast.Relation {
 	for n := 0; p.is("LATERAL", "VIEW"); n++ {
 		p.link(n)
 		start := p.at
 		p.expect("LATERAL", "VIEW")
-		join := &ast.Join{Left: input, Lateral: true}
-		if p.accept("OUTER") {
-			join.Type = ast.LeftJoin
-		}
-		alias := &ast.Alias{Input: p.tableFunction(p.at, p.qualifiedName())}
+		view := &ast.LateralView{Input: input, Outer: p.accept("OUTER")}
+		view.Generator = p.tableFunction(p.at, p.qualifiedName())
 		if !p.is("AS") {
-			alias.Name = p.identifier()
+			view.Name = p.identifier()
 		}
 		if p.accept("AS") || p.isBareTableAlias() {
-			alias.Columns = list(p, p.identifier)
+			view.Columns = list(p, p.identifier)
 		}
-		alias.Pos = p.from(start)
-		join.Pos, join.Right = alias.Pos, alias
-		input = join
+		view.Pos, input = p.from(start), view
 	}
 	return input
 }

@@ -88,6 +88,8 @@ func (p *printer) node(n Node) string {
 		return p.sort(n)
 	case *Window:
 		return p.window(n)
+	case *Unnest:
+		return p.unnest(n)
 	case *Limit:
 		return limitText(n)
 	case *Union:

@@ -20,6 +20,8 @@ func Inputs(n Node) []Node {
 		return []Node{n.Input}
 	case *Window:
 		return []Node{n.Input}
+	case *Unnest:
+		return []Node{n.Input}
 	case *Limit:
 		return []Node{n.Input}
 	case *Union:
@@ -53,6 +55,8 @@ func MapInputs(n Node, f func(Node) Node) Node {
 		return edit(n, func(n *Sort) { n.Input = inputs[0] })
 	case *Window:
 		return edit(n, func(n *Window) { n.Input = inputs[0] })
+	case *Unnest:
+		return edit(n, func(n *Unnest) { n.Input = inputs[0] })
 	case *Limit:
 		return edit(n, func(n *Limit) { n.Input = inputs[0] })
 	case *Union:
@@ -101,6 +105,8 @@ func MapExprs(n Node, f func(Expr) Expr) Node {
 		mapped = edit(n, func(n *Sort) { n.Keys = m.sortKeys(n.Keys) })
 	case *Window:
 		mapped = m.window(n)
+	case *Unnest:
+		mapped = edit(n, func(n *Unnest) { n.List = m.one(n.List) })
 	case *Repartition:
 		mapped = edit(n, func(n *Repartition) { n.Hash = m.one(n.Hash) })
 	}

@@ -149,6 +149,8 @@ func (s *scope) groupByItem(item *selected) (value, error) {
 		return value{}, errAliasInGroupBy.New()
 	case item.window != "":
 		return value{}, errUnsupportedExpr.New("invalidExprSqls", quoteExpr(item.window))
+	case item.generated:
+		return value{}, errGeneratorPlace.New("plan", item.label)
 	case item.aggregated:
 		return value{}, errGroupByAggregate.New("sqlExpr", item.label)
 	}
@@ -235,8 +237,8 @@ func (s *scope) finishAggregate(outerUses int) (*relation, error) {
 			item.shared.Field.Nullable = lifted.Nullable()
 		}
 	}
-	if len(s.windows) > 0 {
-		return s.finishWindowedAggregate()
+	if len(s.windows)+len(s.generators) > 0 {
+		return s.finishAboveAggregate()
 	}
 	result := s.compute(a.node, s.list.items, nil)
 	result.inputs, result.aggregation = s.inputs, a

@@ -24,6 +24,8 @@ func (s *scope) call(e *ast.Call) (value, error) {
 		return value{}, sqlerr.NotImplemented("WITHIN GROUP")
 	case s.Functions.Window(name) != nil:
 		return value{}, s.withoutOver(e)
+	case s.Functions.IsGenerator(name):
+		return value{}, s.misplacedGenerator(name)
 	case s.Functions.IsAggregate(name):
 		return s.aggregateCall(name, e)
 	case !s.Functions.Has(name): // reported before any fault in its arguments
@@ -37,17 +39,23 @@ func (s *scope) call(e *ast.Call) (value, error) {
 	if err != nil {
 		return value{}, err
 	}
-	switch {
-	case e.Row:
+	if e.Row {
 		v.label = rowLabel(v.expr.Type(), args)
-	case e.Distinct:
-		return value{}, unsupportedSyntax(name, "DISTINCT")
-	case e.Filter != nil:
-		return value{}, unsupportedSyntax(name, "FILTER CLAUSE")
-	case e.IgnoreNulls != nil && *e.IgnoreNulls:
-		return value{}, unsupportedSyntax(name, "IGNORE NULLS")
 	}
-	return v, nil
+	return v, refuseModifiers(name, e)
+}
+
+// refuseModifiers fails for the clauses of a call that only aggregates take.
+func refuseModifiers(name string, e *ast.Call) error {
+	switch {
+	case e.Distinct:
+		return unsupportedSyntax(name, "DISTINCT")
+	case e.Filter != nil:
+		return unsupportedSyntax(name, "FILTER CLAUSE")
+	case e.IgnoreNulls != nil && *e.IgnoreNulls:
+		return unsupportedSyntax(name, "IGNORE NULLS")
+	}
+	return nil
 }
 
 func rowLabel(t *types.Type, fields []value) string {

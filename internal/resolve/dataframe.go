@@ -25,7 +25,7 @@ func (r *resolver) withColumns(n *ast.WithColumns, input *relation) (*relation, 
 	if len(s.aggregates) > 0 || len(s.aggregation.groupings) > 0 {
 		return s.withAggregates(input, uses)
 	}
-	input = s.windowed(input)
+	input = s.windowed(s.generating(input))
 	added := r.extend(input, s.list.items)
 	result := input.wrappedIn(added.node)
 	result.passOn, result.project = added.passOn, added.project

@@ -15,12 +15,12 @@ func (r *resolver) where(n *ast.Filter, input *relation) (*relation, error) {
 // having reads a name as the input's wherever that is valid, and otherwise as
 // the select list's.
 func (r *resolver) having(n *ast.Having, input *relation) (*relation, error) {
-	if w := input.windowed; w != nil {
-		groups, err := r.having(n, w.groups)
+	if above := input.above; above != nil {
+		groups, err := r.having(n, above.groups)
 		if err != nil {
 			return nil, err
 		}
-		w.lowest.Input = groups.node
+		*above.input = groups.node
 		return input, nil
 	}
 	condition := &ast.Cast{Pos: ast.Pos(n.Condition.Span()), Input: n.Condition, To: types.Boolean}

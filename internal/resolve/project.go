@@ -20,6 +20,8 @@ type selected struct {
 	plain      bool   // see isPlain
 	aggregated bool   // it holds an aggregate call, or reads an alias that does
 	window     string // the label of a window function that it holds or reads, if any
+	// generated says that it reads a generator's column, and generatorOutput that it is one.
+	generated, generatorOutput bool
 	// depth is the longest chain of the list's own aliases that it reads.
 	depth int
 	// shared holds its value if a later item reads it.
@@ -60,7 +62,7 @@ func (s *scope) finishProject(input *relation, outerUses int) (*relation, error)
 	if len(s.aggregates) > 0 {
 		return s.finishAggregate(outerUses)
 	}
-	input = s.windowed(input)
+	input = s.windowed(s.generating(input))
 	result := s.compute(input.node, s.list.items, input.hidden)
 	result.inputs, result.below = s.inputs, input
 	return result, nil
@@ -71,6 +73,9 @@ func (s *scope) selectItem(e ast.Expr) error {
 	_, aliased := e.(*ast.As)
 	item := selected{span: e.Span(), plain: isPlain(e)}
 	s.list.current = &item
+	if ok, err := s.selectGenerator(e); ok {
+		return err
+	}
 	before := len(s.aggregates)
 	values, err := s.values([]ast.Expr{e})
 	item.aggregated = item.aggregated || len(s.aggregates) > before
@@ -113,6 +118,10 @@ func (s *scope) alias(parts []string) (v value, ok bool, err error) {
 		return v, true, err
 	case len(found) > 1:
 		return value{}, true, errAmbiguousAlias.New("name", types.Quote(parts[0]), "n", strconv.Itoa(len(found)))
+	case found[0].generatorOutput && !s.inAggregate:
+		s.list.current.generated = true
+		v, err = s.fields(found[0].value, parts[1:])
+		return v, true, err
 	case s.inWindow && !s.inAggregate:
 		return value{}, true, errAliasInWindow.New("lca", quoteName(parts), "windowExpr", quoteExpr(sourceText(s.list.current.span)))
 	case s.inAggregate:
@@ -122,7 +131,7 @@ func (s *scope) alias(parts []string) (v value, ok bool, err error) {
 	if item.shared == nil {
 		item.shared = s.IDs.Define(item.name, item.expr).Column
 	}
-	reader.window = cmp.Or(reader.window, item.window)
+	reader.window, reader.generated = cmp.Or(reader.window, item.window), reader.generated || item.generated
 	reader.depth, reader.aggregated = max(reader.depth, item.depth+1), reader.aggregated || item.aggregated
 	v, err = s.fields(value{expr: item.shared, label: parts[0], name: parts[0], metadata: item.metadata, named: true}, parts[1:])
 	v.label = "lateralAliasReference(" + strings.Join(parts, ".") + ")"

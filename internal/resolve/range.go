@@ -3,7 +3,6 @@ package resolve
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/coerce"
@@ -13,10 +12,7 @@ import (
 )
 
 // laterTableFunctions is Spark's other functions in FROM.
-var laterTableFunctions = []string{
-	"collations", "explode", "explode_outer", "inline", "inline_outer", "json_tuple", "posexplode", "posexplode_outer",
-	"python_worker_logs", "sql_keywords", "stack", "variant_explode", "variant_explode_outer",
-}
+var laterTableFunctions = []string{"collations", "json_tuple", "python_worker_logs", "sql_keywords", "variant_explode", "variant_explode_outer"}
 
 // A range that does not say how many partitions it has gets one for so many rows.
 const (
@@ -25,9 +21,11 @@ const (
 )
 
 func (r *resolver) tableFunction(n *ast.TableFunction) (*relation, error) {
-	switch name := strings.ToLower(strings.Join(n.Name, ".")); {
+	switch name := lowerName(n.Name); {
 	case name == "range":
 		return r.numberRange(n)
+	case r.Functions.IsGenerator(name):
+		return r.generatorTable(n)
 	case slices.Contains(laterTableFunctions, name):
 		return nil, sqlerr.NotImplemented("the table function %s", name)
 	}

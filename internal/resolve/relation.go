@@ -76,8 +76,8 @@ type relation struct {
 	filtered bool
 	// aggregation is set if the relation is the select list of one.
 	aggregation *aggregation
-	// windowed is set instead if that select list has windows.
-	windowed *windowedGroups
+	// above is set instead if that select list has generators or windows.
+	above *aboveGroups
 }
 
 func leaf(node plan.Node) *relation {

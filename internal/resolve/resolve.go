@@ -103,6 +103,8 @@ func (r *resolver) dispatch(rel ast.Relation) (*relation, error) {
 		return r.setOperation(n)
 	case *ast.Alias:
 		return over(r, n.Input, n, r.alias)
+	case *ast.LateralView:
+		return over(r, n.Input, n, r.lateralView)
 	case *ast.Project:
 		return over(r, n.Input, n, r.project)
 	case *ast.Filter:

@@ -52,8 +52,10 @@ type scope struct {
 	aggregates  []string // the label of each aggregate call met, allowed or not
 	inAggregate bool     // within an aggregate call's arguments
 
-	windows  []*plan.Window // of a select list, from the lowest up; they have no input yet
-	inWindow bool
+	// These are a select list's, from the lowest up. They have no input yet.
+	generators            []*plan.Unnest
+	windows               []*plan.Window
+	inGenerator, inWindow bool
 
 	list  *selectList // the aliases in view, if any
 	reach *reach      // set for a filter or a sort

@@ -8,6 +8,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/function/aggregate"
 	"github.com/firesteel-sql/firesteel/internal/function/collection"
 	"github.com/firesteel-sql/firesteel/internal/function/conversion"
+	"github.com/firesteel-sql/firesteel/internal/function/generator"
 	"github.com/firesteel-sql/firesteel/internal/function/misc"
 	"github.com/firesteel-sql/firesteel/internal/function/numeric"
 	"github.com/firesteel-sql/firesteel/internal/function/operator"
@@ -23,6 +24,7 @@ var registry = sync.OnceValue(func() *function.Registry {
 	r := function.NewRegistry()
 	aggregate.Register(r)
 	window.Register(r)
+	generator.Register(r)
 	conversion.Register(r)
 	operator.Register(r)
 	temporal.Register(r)

@@ -7,8 +7,6 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
-var errPrecision = function.Mismatch("VALUE_OUT_OF_RANGE", "The <exprName> must be in <valueRange>, but it is <currentValue>.")
-
 // current declares a function whose value is fixed when the statement starts.
 func current(name, doc string, value func(now int64, zone *datetime.Zone) *plan.Literal, aliases ...string) function.Scalar {
 	return function.Scalar{
@@ -52,7 +50,7 @@ func currentFunctions() []function.Scalar {
 func currentTime(b *binding) (plan.Expr, error) {
 	precision, ok := function.Literal[int32](b.Args, 0)
 	if !ok || precision < 0 || precision > 6 {
-		return nil, b.Mismatch(errPrecision, "exprName", "`precision`", "valueRange", "[0, 6]", "currentValue", b.Labels[0])
+		return nil, b.Mismatch(function.ErrValueRange, "exprName", "`precision`", "valueRange", "[0, 6]", "currentValue", b.Labels[0])
 	}
 	_, micros := sessionZone(b.Settings).Split(b.Now.UnixMicro())
 	return &plan.Literal{Value: datetime.TruncateTime(micros*datetime.NanosPerMicro, int(precision)), Result: types.Time(int(precision))}, nil

@@ -24,7 +24,6 @@ var (
 		"The value of <parameter> in <functionName> is invalid: the groups are 0 to <groupCount>, but it is <groupIndex>.")
 	errReplacement = sqlerr.Define("INVALID_REGEXP_REPLACE", "22023", sqlerr.Runtime,
 		"Cannot replace <pattern> with <replacement> in <source>, from position <position>.")
-	errValueRange = function.Mismatch("VALUE_OUT_OF_RANGE", "The <exprName> must be in <valueRange>, but it is <currentValue>.")
 )
 
 // byPattern implements a function of a string, a pattern and perhaps more.
@@ -182,7 +181,7 @@ var regexpReplace = function.Scalar{
 	ResultOf: func(b *function.Binding) (*types.Type, error) {
 		value, constant, err := b.Constant(3)
 		if position, ok := value.(int32); ok && position < 1 {
-			return nil, b.Mismatch(errValueRange, "exprName", "position", "valueRange", "(0, 2147483647]", "currentValue", fmt.Sprint(position))
+			return nil, b.Mismatch(function.ErrValueRange, "exprName", "position", "valueRange", "(0, 2147483647]", "currentValue", fmt.Sprint(position))
 		} else if err == nil && !constant {
 			return nil, b.NotFoldable(3, "position", `"INT"`)
 		}

@@ -46,7 +46,7 @@ func shiftedType(b *function.Binding) (*types.Type, error) {
 	if err := takeIgnoreNulls(b, 3); err != nil {
 		return nil, err
 	}
-	if _, known, err := foldInt(b, 1, "offset"); err != nil {
+	if _, known, err := b.ConstantInt(1, "offset"); err != nil {
 		return nil, err
 	} else if !known {
 		return nil, errNullOffset.New("prettyName", b.Name)
@@ -103,7 +103,8 @@ var nthValue = function.Window{
 		if err := takeIgnoreNulls(b, 2); err != nil {
 			return nil, err
 		}
-		return b.Args[0].Type(), foldPositive(b, 1, "offset")
+		_, err := b.PositiveInt(1, "offset")
+		return b.Args[0].Type(), err
 	},
 	SkipsNulls: true,
 	Label: func(b *function.Binding) string {

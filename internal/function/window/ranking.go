@@ -54,7 +54,8 @@ func ntileType(b *function.Binding) (*types.Type, error) {
 	if len(b.Args) == 0 {
 		b.Args, b.Labels = []plan.Expr{&plan.Literal{Value: int32(1), Result: types.Int}}, []string{"1"}
 	}
-	return types.Int, foldPositive(b, 0, "buckets")
+	_, err := b.PositiveInt(0, "buckets")
+	return types.Int, err
 }
 
 func byPartition(fill func(call *plan.AggregateCall, partition []int32)) function.WindowKernel {

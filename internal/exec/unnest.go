@@ -1,0 +1,125 @@
+package exec
+
+import (
+	"slices"
+
+	"github.com/firesteel-sql/firesteel/internal/eval"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+func (w *worker) startUnnest(node *plan.Unnest, d demand) (*flow, error) {
+	below := d.reading(node.List).unfiltered()
+	if !plan.IsVolatile(node.List) {
+		below.filters = throughItems(d.filters, plan.PassThrough(node.Input.Columns()))
+	}
+	f, err := w.start(node.Input, below)
+	if err != nil {
+		return nil, err
+	}
+	compiler, exprs := w.compiler(f.columns), []plan.Expr{node.List}
+	kept, positions := keep(f.columns, d.need)
+	added, outputs := keep(node.Output, d.need)
+	f.evaluates(node.List)
+	return f.stream(slices.Concat(kept, added), func(w *worker, next push) (push, error) {
+		list, err := compiler.Projection(exprs)
+		u := &unnester{worker: w, node: node, list: list, kept: positions, outputs: outputs, next: next, out: scratchBatch(len(kept) + len(added))}
+		return untilFailure(exprs, u.push, u.evaluate), err
+	}), nil
+}
+
+// unnester emits at most a batch at a time, however long the lists are.
+type unnester struct {
+	*worker
+	node          *plan.Unnest
+	list          *eval.Projection
+	kept, outputs []int // positions in the input, and in the node's Output
+	next          push
+
+	lists *vector.Vector // of the batch in hand
+	// These are the rows not yet emitted: the input row and the element of each,
+	// and those of them that stand for an empty list.
+	rows, elements, padded []uint32
+	out                    *vector.Batch
+}
+
+func (u *unnester) evaluate(b *vector.Batch) (*vector.Batch, error) {
+	values, err := u.list.Eval(b)
+	if err == nil {
+		u.lists = values[0]
+	}
+	return b, err
+}
+
+func (u *unnester) push(b *vector.Batch) error {
+	for row := range b.Len {
+		stored, at := u.lists.Locate(row)
+		from, to := int(stored.Offsets[at]), int(stored.Offsets[at+1])
+		if from == to || stored.IsNull(at) {
+			if from, to = 0, one(u.node.Outer); u.node.Outer {
+				u.padded = append(u.padded, uint32(len(u.rows)))
+			}
+		}
+		for from < to {
+			for end := min(to, from+u.BatchRows-len(u.rows)); from < end; from++ {
+				u.rows, u.elements = append(u.rows, uint32(row)), append(u.elements, uint32(from))
+			}
+			if len(u.rows) == u.BatchRows {
+				if err := u.flush(b); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return u.flush(b)
+}
+
+func (u *unnester) flush(b *vector.Batch) error {
+	if err := u.check(); err != nil || len(u.rows) == 0 {
+		return err
+	}
+	for c, position := range u.kept {
+		if v := b.Columns[position]; v.Shape == vector.Flat && v.Type.IsNested() {
+			u.out.Columns[c].SetDict(v, u.rows) // a list is not copied for each of its own elements
+		} else {
+			u.out.Columns[c].Gather(v, u.rows)
+		}
+	}
+	for c, output := range u.outputs {
+		u.fill(u.out.Columns[len(u.kept)+c], output)
+	}
+	u.out.Len, u.out.Partition = len(u.rows), b.Partition
+	u.rows, u.elements, u.padded = u.rows[:0], u.elements[:0], u.padded[:0]
+	return u.next(u.out)
+}
+
+// fill computes one of the node's Output for the rows not yet emitted.
+func (u *unnester) fill(out *vector.Vector, output int) {
+	stored, _ := u.lists.Locate(0)
+	switch part := output - one(u.node.Numbered); {
+	case len(u.padded) == len(u.rows): // there may be no element at all
+		out.Reset(u.node.Output[output].Type(), 0)
+		out.AppendNulls(len(u.rows))
+	case part < 0:
+		out.Reset(types.Int, len(u.rows))
+		positions := vector.Values[int32](out)
+		for i, row := range u.rows {
+			_, at := u.lists.Locate(int(row))
+			positions[i] = int32(u.elements[i]) - stored.Offsets[at]
+		}
+	case u.node.Inline:
+		records := stored.Children[0]
+		out.Gather(records.Children[part], u.elements)
+		for i := 0; records.Valid != nil && i < len(u.elements); i++ {
+			if !records.Valid.Get(int(u.elements[i])) {
+				out.SetNull(i)
+			}
+		}
+	default:
+		out.Gather(stored.Children[part], u.elements)
+	}
+	for _, i := range u.padded {
+		out.SetNull(int(i))
+	}
+}
