@@ -114,3 +114,11 @@ def test_uploads_count_against_the_memory_limit(binary):
                         spark.createDataFrame(pa.table({"y": pa.array(range(1, 700_000))})).count()
         finally:
             process.kill()
+
+
+def test_wide_rows_come_back_in_small_batches(spark):
+    table = spark.sql(
+        "SELECT id, space(300000) AS s, array(space(300000)) FROM range(60)"
+    ).toArrow()
+    assert table["id"].to_pylist() == list(range(60))
+    assert max(batch.nbytes for batch in table.to_batches()) < 5 << 20

@@ -11,12 +11,16 @@ from pyspark.sql.connect.session import SparkSession
 
 from bench.workload import Query
 
+# PySpark 4.1 can deadlock if its own release thread collects an old session.
+_SESSIONS: list[SparkSession] = []
+
 
 @contextmanager
 def client(
     url: str, tables: dict[str, Path]
 ) -> Iterator[Callable[[Query], tuple[pa.Table, float]]]:
     spark = SparkSession.builder.remote(url).create()
+    _SESSIONS.append(spark)
     # By default the client retries a dead server for ten minutes.
     spark.client.set_retry_policies([DefaultPolicy(max_retries=2)])
     for name, path in tables.items():

@@ -55,8 +55,12 @@ type resultWriter struct {
 }
 
 func (w *resultWriter) write(ctx context.Context, b *vector.Batch) error {
-	for from := 0; from < b.Len; from += stepRows {
-		w.step.Slice(b, from, min(stepRows, b.Len-from))
+	for from := 0; from < b.Len; from += w.step.Len {
+		n := min(stepRows, b.Len-from)
+		for n > 1 && b.CopiedBytes(from, n) > batchBytes {
+			n /= 2
+		}
+		w.step.Slice(b, from, n)
 		if err := w.builder.Append(&w.step); err != nil {
 			return err
 		}

@@ -44,6 +44,7 @@ type clientSession struct {
 	*session.Session
 	id, serverID string
 	cache        decode.Cache
+	memory       *memory.Budget
 	uploads      *memory.Account // what the cache holds
 	operations   operations
 	errors       errorLog
@@ -121,7 +122,7 @@ func (s *sessions) enter(r request, create bool) (*clientSession, error) {
 		return nil, errHandleFormat.New("handle", key.id)
 	default:
 		c = &clientSession{Session: s.engine.NewSession(), id: key.id, serverID: uuid.NewString()}
-		c.uploads = s.engine.Memory.Open("The data of createDataFrame")
+		c.memory, c.uploads = s.engine.Memory, s.engine.Memory.Open("The data of createDataFrame")
 		s.open[key] = c
 	}
 	c.calls++

@@ -16,7 +16,10 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
-const minColumnWidth = 3
+const (
+	minColumnWidth = 3
+	cellBytes      = 32 // what a cell or a row takes beside its text
+)
 
 // preview is the first rows of a DataFrame as text, for show and notebooks.
 type preview struct {
@@ -41,14 +44,21 @@ func (c *clientSession) preview(ctx context.Context, r *pb.Relation, rows int32,
 		p.header = append(p.header, types.EscapeControls(f.Name))
 		printers = append(printers, cast.Printer(f.Type, cast.StyleShow, c.Settings()))
 	}
+	account := c.memory.Open("A table for show")
+	defer account.Release()
 	var text []byte
 	err = prepared.Run(ctx, func(b *vector.Batch) error {
 		for row := range b.Len {
+			size := cellBytes
 			cells := make([]string, len(printers))
 			for i, printer := range printers {
 				text = printer(text[:0], b.Columns[i], row)
 				// Through runes, so that each invalid byte becomes one replacement character.
 				cells[i] = shorten(types.EscapeControls(string([]rune(string(text)))), truncate)
+				size += cellBytes + len(cells[i])
+			}
+			if err := account.Grow(int64(size)); err != nil {
+				return err
 			}
 			p.rows = append(p.rows, cells)
 		}

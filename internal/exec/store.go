@@ -49,6 +49,9 @@ func (c *collector) push(w *worker, b *vector.Batch) error {
 		}
 		c.chunks, c.held, last = append(c.chunks, next), 0, next
 	}
+	if err := c.store.account.Resize(&c.held, c.held+b.CopiedBytes(0, b.Len)); err != nil {
+		return err
+	}
 	last.Append(b)
 	return c.store.account.Resize(&c.held, last.Size())
 }

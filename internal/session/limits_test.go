@@ -14,11 +14,14 @@ func TestComputedTextIsCharged(t *testing.T) {
 	}
 	s := engine.NewSession()
 	for sql, want := range map[string]string{
-		"select repeat('ab', 500000000)":                                   "MEMORY_LIMIT_EXCEEDED",
-		"select space(1000000000 + int(id)) from range(1)":                 "MEMORY_LIMIT_EXCEEDED",
-		"select lpad('a', 1000000000 + int(id)) from range(1)":             "MEMORY_LIMIT_EXCEEDED",
-		"select max(concat(id, space(100000))) from range(2000)":           "MEMORY_LIMIT_EXCEEDED",
-		"select length(rpad('a', 100000 + int(id))) from range(3) limit 1": "100000",
+		"select repeat('ab', 500000000)":                                                 "MEMORY_LIMIT_EXCEEDED",
+		"select space(1000000000 + int(id)) from range(1)":                               "MEMORY_LIMIT_EXCEEDED",
+		"select lpad('a', 1000000000 + int(id)) from range(1)":                           "MEMORY_LIMIT_EXCEEDED",
+		"select max(concat(id, space(100000))) from range(2000)":                         "MEMORY_LIMIT_EXCEEDED",
+		"select replace(space(40000 + int(id)), ' ', space(40000)) from range(1)":        "MEMORY_LIMIT_EXCEEDED",
+		"select regexp_replace(space(40000 + int(id)), ' ', space(40000)) from range(1)": "MEMORY_LIMIT_EXCEEDED",
+		"select id, space(1000000) s from range(2000) order by s || -id":                 "MEMORY_LIMIT_EXCEEDED",
+		"select length(rpad('a', 100000 + int(id))) from range(3) limit 1":               "100000",
 	} {
 		if got := outcome(t, s, parse(t, s, sql)); got != want || engine.Memory.Used() != 0 {
 			t.Errorf("%s: got %.30q, with %d bytes still reserved", sql, got, engine.Memory.Used())

@@ -45,3 +45,44 @@ func (h *textHeap) charge(more int) {
 		}
 	}
 }
+
+// CopiedBytes estimates the long text and the list elements in a copy of n rows.
+// Rows may share these, so a copy can be far larger than the batch.
+func (b *Batch) CopiedBytes(from, n int) (bytes int64) {
+	for _, column := range b.Columns {
+		bytes += column.copiedBytes(from, n)
+	}
+	return bytes
+}
+
+func (v *Vector) copiedBytes(from, n int) (bytes int64) {
+	switch {
+	case v == nil || n == 0:
+	case v.Shape == Dict:
+		if len(v.Dict.Buffers)+len(v.Dict.Children) > 0 {
+			for _, code := range v.Codes[from : from+n] {
+				bytes += v.Dict.copiedStored(int(code), 1)
+			}
+		}
+	case v.Shape == Const:
+		return int64(n) * v.copiedStored(0, 1)
+	default:
+		return v.copiedStored(from, n)
+	}
+	return bytes
+}
+
+func (v *Vector) copiedStored(from, n int) (bytes int64) {
+	if len(v.Buffers) > 0 {
+		for _, view := range Values[View](v)[from : from+n] {
+			bytes += int64(view.Len)
+		}
+	}
+	if v.Offsets != nil {
+		from, n = int(v.Offsets[from]), int(v.Offsets[from+n]-v.Offsets[from])
+	}
+	for _, child := range v.Children {
+		bytes += int64(n*child.Width()) + child.copiedBytes(from, n)
+	}
+	return bytes
+}

@@ -59,6 +59,9 @@ var btrim = function.Scalar{
 	},
 }
 
+// longText is the size from which a value is worth announcing to the memory budget.
+const longText = 1 << 20
+
 // maxText is the most bytes in a value.
 const maxText = math.MaxInt32 - 15
 

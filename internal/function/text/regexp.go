@@ -206,7 +206,9 @@ func replaceMatches(out *vector.Vector, m *javaregex.Matcher, r row, scratch *[]
 			return errReplacement.New("source", strings.Clone(whole), "pattern", strings.Clone(r.text(1)),
 				"replacement", strings.Clone(replacement), "position", fmt.Sprint(r.int(3)))
 		}
-		done = to
+		if done = to; len(dst) > longText {
+			out.ExpectText(int64(cap(dst)))
+		}
 	}
 	*scratch = append(dst, s[done:]...)
 	out.SetBytes(r.i, *scratch)

@@ -17,12 +17,21 @@ var replace = function.Scalar{
 	Example: function.Example{SQL: "replace('banana', 'an', 'o')", Want: "booa"},
 	Args:    function.Args(types.String, types.String, function.Default(types.String, "")),
 	Result:  types.String,
-	Kernel: function.TernaryAppend(func(dst []byte, s, old, replacement string) []byte {
+	Kernel: sized(function.TernaryAppend(func(dst []byte, s, old, replacement string) []byte {
 		for at := strings.Index(s, old); at >= 0 && old != ""; at = strings.Index(s, old) {
 			dst, s = append(append(dst, s[:at]...), replacement...), s[at+len(old):]
 		}
 		return append(dst, s...)
-	}),
+	}), replacedSize),
+}
+
+// replacedSize counts the occurrences only where the result could be long.
+func replacedSize(r row) int64 {
+	s, old, replacement := r.text(0), r.text(1), r.text(2)
+	if old == "" || len(s)*len(replacement) < longText {
+		return 0
+	}
+	return int64(len(s) + strings.Count(s, old)*(len(replacement)-len(old)))
 }
 
 var translate = function.Scalar{
