@@ -13,6 +13,9 @@ type optionDefault struct {
 	options []string // the option, and any other names for it
 }
 
+// carried is a setting that reaches a format as an option of the same name.
+func carried(format, key string) optionDefault { return optionDefault{key, format, []string{key}} }
+
 var (
 	readDefaults = []optionDefault{
 		{"spark.sql.columnNameOfCorruptRecord", "", []string{"columnNameOfCorruptRecord"}},
@@ -21,12 +24,22 @@ var (
 		{"spark.sql.parquet.mergeSchema", "parquet", []string{"mergeSchema"}},
 		{"spark.sql.parquet.datetimeRebaseModeInRead", "parquet", []string{"datetimeRebaseMode"}},
 		{"spark.sql.parquet.int96RebaseModeInRead", "parquet", []string{"int96RebaseMode"}},
+		carried("parquet", "spark.sql.parquet.binaryAsString"),
+		carried("parquet", "spark.sql.parquet.fieldId.read.enabled"),
+		carried("parquet", "spark.sql.parquet.fieldId.read.ignoreMissing"),
+		carried("parquet", "spark.sql.parquet.inferTimestampNTZ.enabled"),
+		carried("parquet", "spark.sql.parquet.int96TimestampConversion"),
+		carried("parquet", "spark.sql.legacy.parquet.nanosAsLong"),
 	}
 	writeDefaults = []optionDefault{
 		{"spark.sql.legacy.javaCharsets", "", []string{"javaCharsets"}},
 		{"spark.sql.files.maxRecordsPerFile", "", []string{"maxRecordsPerFile"}},
 		{"spark.sql.parquet.compression.codec", "parquet", []string{"compression", "parquet.compression"}},
-		{"spark.sql.parquet.outputTimestampType", "parquet", []string{"spark.sql.parquet.outputTimestampType"}},
+		carried("parquet", "spark.sql.parquet.outputTimestampType"),
+		carried("parquet", "spark.sql.parquet.datetimeRebaseModeInWrite"),
+		carried("parquet", "spark.sql.parquet.int96RebaseModeInWrite"),
+		carried("parquet", "spark.sql.parquet.fieldId.write.enabled"),
+		carried("parquet", "spark.sql.parquet.writeLegacyFormat"),
 	}
 )
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -45,7 +46,7 @@ func (f *footer) conversion(leaf *node, t *types.Type) conversion {
 	case physical == format.Float && kind == types.KindDouble:
 		return numbers[float32, float64](t)
 	case physical == format.Int96 && kind == types.KindTimestamp:
-		return f.int96Calendar().checked(int96s(t))
+		return f.int96Conversion(t)
 	case physical == format.Int96 && kind == types.KindTimestampNTZ:
 		return int96s(t)
 	case physical == format.FixedLenByteArray && t.Layout() == types.LayoutBytes:
@@ -54,6 +55,14 @@ func (f *footer) conversion(leaf *node, t *types.Type) conversion {
 		return mapped(t, float16)
 	}
 	return nil
+}
+
+func (f *footer) int96Conversion(t *types.Type) conversion {
+	convert := f.int96Calendar().rebased(int96s(t))
+	if !f.format.localInt96s || strings.HasPrefix(f.createdBy, "parquet-mr") || strings.HasPrefix(f.createdBy, ownWriter) {
+		return convert
+	}
+	return adjusted(convert, math.MaxInt64, datetime.ZoneOf(f.format.settings.TimeZone).Instant)
 }
 
 func (f *footer) int32Conversion(leaf *node, t *types.Type) conversion {
@@ -74,7 +83,7 @@ func (f *footer) int32Conversion(leaf *node, t *types.Type) conversion {
 	case kind == types.KindDouble:
 		return numbers[int32, float64](t)
 	case kind == types.KindTimestampNTZ && annotated[*format.DateType](leaf):
-		return mapped(t, func(day int32) int64 { return times(int64(calendar.day(day)), microsPerDay) })
+		return mapped(t, func(day int32) int64 { return times(int64(calendar.day(day)), datetime.MicrosPerDay) })
 	}
 	return nil
 }
@@ -87,9 +96,9 @@ func (f *footer) int64Conversion(leaf *node, t *types.Type) conversion {
 	case kind == types.KindTime && leaf.isLocalTime():
 		return thousandfold
 	case kind == types.KindTimestamp && unit == time.Microsecond:
-		return f.datetimeCalendar().checked(same(t))
+		return f.datetimeCalendar().rebased(same(t))
 	case kind == types.KindTimestamp && unit == time.Millisecond:
-		return f.datetimeCalendar().checked(thousandfold)
+		return f.datetimeCalendar().rebased(thousandfold)
 	case kind == types.KindTimestampNTZ && unit == time.Microsecond:
 		return same(t)
 	case kind == types.KindTimestampNTZ && unit == time.Millisecond:
@@ -145,7 +154,7 @@ func int96s(t *types.Type) conversion {
 		from, to := as[[12]byte](src.data), vector.Values[int64](out)
 		for i := range from {
 			nanos, day := int64(binary.LittleEndian.Uint64(from[i][:])), int32(binary.LittleEndian.Uint32(from[i][8:]))
-			to[i] = (int64(day)-julianDayOfEpoch)*microsPerDay + nanos/1000
+			to[i] = (int64(day)-julianDayOfEpoch)*datetime.MicrosPerDay + nanos/1000
 		}
 	}
 }

@@ -56,7 +56,7 @@ func (d *decoder) bind(f *footer) {
 	for i, field := range d.fields {
 		c := &d.columns[i]
 		c.footer = f
-		c.root = c.field(f.root.child(field.Name, f.format.settings.CaseSensitive), field.Type, level{})
+		c.root = c.field(f.find(f.root, field), field.Type, level{})
 	}
 }
 

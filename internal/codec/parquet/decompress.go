@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/parquet-go/parquet-go/format"
-	"github.com/pierrec/lz4/v4"
 
 	"github.com/firesteel-sql/firesteel/internal/codec/block"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
@@ -22,7 +21,8 @@ var decompressors = map[format.CompressionCodec]decompressor{
 	format.Snappy:       exactly(block.Snappy),
 	format.Gzip:         exactly(block.Gzip),
 	format.Brotli:       exactly(block.Brotli),
-	format.Lz4:          {256, decompressHadoopLZ4},
+	format.Lz4:          framedOrBare(block.LZ4),
+	format.LZO:          framedOrBare(block.LZO),
 	format.Zstd:         exactly(block.Zstd),
 	format.Lz4Raw:       exactly(block.LZ4),
 }
@@ -64,9 +64,13 @@ func exactly(c block.Codec) decompressor {
 	}}
 }
 
-// decompressHadoopLZ4 reads the codec LZ4, which some writers took to mean
-// Hadoop's framing and others a bare block.
-func decompressHadoopLZ4(dst, src []byte) error {
+// framedOrBare reads a codec that some writers took to mean Hadoop's framing, and
+// others a bare block.
+func framedOrBare(c block.Codec) decompressor {
+	return decompressor{c.MaxRatio, func(dst, src []byte) error { return unframe(c, dst, src) }}
+}
+
+func unframe(c block.Codec, dst, src []byte) error {
 	out, in := dst, src
 	for pending := 0; len(in) >= 8; {
 		if pending <= 0 {
@@ -76,7 +80,7 @@ func decompressHadoopLZ4(dst, src []byte) error {
 		if in = in[4:]; size > len(in) {
 			break
 		}
-		n, err := lz4.UncompressBlock(in[:size], out)
+		n, err := c.Decompress(out, in[:size])
 		if err != nil {
 			break
 		}
@@ -84,5 +88,5 @@ func decompressHadoopLZ4(dst, src []byte) error {
 			return nil
 		}
 	}
-	return exactly(block.LZ4).decompress(dst, src)
+	return exactly(c).decompress(dst, src)
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
@@ -29,6 +30,7 @@ type footer struct {
 	chunks    [][]chunk // by row group, then leaf
 	metadata  map[string]string
 	createdBy string
+	hasIDs    bool
 	// typeOrdered says that each column's bounds follow the order of its type.
 	typeOrdered bool
 }
@@ -84,7 +86,9 @@ func (f *footer) parse(c *cursor) {
 	for t := c.field(0); t != 0; t = c.field(t) {
 		switch t {
 		case 2<<4 | tList:
-			f.root, f.leaves = newTree(parseSchema(c))
+			elements := parseSchema(c)
+			f.root, f.leaves = newTree(elements)
+			f.hasIDs = slices.ContainsFunc(elements, func(e schemaElement) bool { return e.FieldID.Valid })
 		case 4<<4 | tList:
 			for n, _ := c.list(); n > 0; n-- {
 				f.parseRowGroup(c)
@@ -112,11 +116,11 @@ func (f *footer) parse(c *cursor) {
 	}
 }
 
-func parseSchema(c *cursor) []format.SchemaElement {
+func parseSchema(c *cursor) []schemaElement {
 	// Skipping first proves the sizes that the library would take on trust.
 	start := c.at
 	c.skip(tList)
-	var elements []format.SchemaElement
+	var elements []schemaElement
 	reader := new(thrift.CompactProtocol).NewReaderFromBytes(c.data[start:c.at])
 	if err := thrift.NewDecoder(reader).Decode(&elements); err != nil {
 		stop(err)

@@ -74,7 +74,7 @@ func (b *binder) value(n *node, t *types.Type, slot level) *assembler {
 	case t.Layout() == types.LayoutStruct && !isList && !isMap:
 		var children []*assembler
 		for _, part := range t.Parts() {
-			children = append(children, b.field(n.child(part.Name, b.footer.format.settings.CaseSensitive), part.Type, slot))
+			children = append(children, b.field(b.footer.find(n, part), part.Type, slot))
 		}
 		return b.adopt(a, n, children...)
 	}

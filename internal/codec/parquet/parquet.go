@@ -17,6 +17,7 @@
 package parquet
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
@@ -26,27 +27,64 @@ import (
 
 // Format is Parquet under one reader's or writer's options.
 type Format struct {
-	settings                *conf.Settings
-	options                 codec.Options
-	datetimeMode, int96Mode rebaseMode
+	settings          *conf.Settings
+	options           codec.Options
+	datetimes, int96s calendar // of files that Spark did not write
+
+	binaryAsString, inferNTZ, nanosAsLong bool
+	localInt96s                           bool // Impala's, which are wall-clock times
+	byFieldID, ignoreMissingIDs           bool
 }
+
+// settingPrefix starts the names of the options that carry Spark's settings.
+const settingPrefix = "spark.sql.parquet."
 
 // New returns the format under the given options.
 func New(options codec.Options, settings *conf.Settings) (codec.Format, error) {
 	f := &Format{settings: settings, options: options}
-	var err error
-	if f.datetimeMode, err = rebaseOption(options, datetimeOption); err != nil {
+	if err := attempt(f.configure); err != nil {
 		return nil, err
-	}
-	if f.int96Mode, err = rebaseOption(options, int96Option); err != nil {
-		return nil, err
-	}
-	for name := range options {
-		if strings.HasPrefix(name, "parquet.encryption.") || strings.HasPrefix(name, "parquet.crypto.") {
-			return nil, sqlerr.NotImplemented("Parquet encryption")
-		}
 	}
 	return f, nil
+}
+
+func (f *Format) configure() {
+	f.datetimes, f.int96s = f.calendar("datetimeRebaseMode"), f.calendar("int96RebaseMode")
+	f.binaryAsString = f.flag(settingPrefix+"binaryAsString", false)
+	f.inferNTZ = f.flag(settingPrefix+"inferTimestampNTZ.enabled", true)
+	f.nanosAsLong = f.flag("spark.sql.legacy.parquet.nanosAsLong", false)
+	f.localInt96s = f.flag(settingPrefix+"int96TimestampConversion", false)
+	f.byFieldID = f.flag(settingPrefix+"fieldId.read.enabled", false)
+	f.ignoreMissingIDs = f.flag(settingPrefix+"fieldId.read.ignoreMissing", false)
+	if f.flag("parquet.page.verify-checksum.enabled", false) {
+		stop(sqlerr.NotImplemented("verifying the checksums of Parquet pages"))
+	}
+	for name := range f.options {
+		if strings.HasPrefix(name, "parquet.encryption.") || strings.HasPrefix(name, "parquet.crypto.") {
+			stop(sqlerr.NotImplemented("Parquet encryption"))
+		}
+	}
+}
+
+func (f *Format) flag(option string, fallback bool) bool {
+	value, err := f.options.Bool(option, fallback)
+	if err != nil {
+		stop(err)
+	}
+	return value
+}
+
+// positive returns an option that is a number above zero.
+func (f *Format) positive(option string, fallback float64) float64 {
+	text := f.options.Get(option, "")
+	if text == "" {
+		return fallback
+	}
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil || !(value > 0) {
+		stop(codec.ErrOption.New("option", option, "value", text, "expected", "a number above zero"))
+	}
+	return min(value, 1<<62)
 }
 
 var fail, stop, attempt, labelled = codec.Fail, codec.Stop, codec.Attempt, codec.Labelled

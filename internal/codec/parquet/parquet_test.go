@@ -161,7 +161,7 @@ func TestSamples(t *testing.T) {
 		{"arrow", "u16", types.String, mismatch},
 		{"arrow", "absent", types.Array(types.Int, true), "array<int> null null"},
 		{"legacy", "d", nil, "date 0001-01-01 1000-03-01 1582-10-04 1582-10-15"},
-		{"legacy", "ts", nil, "NOT_IMPLEMENTED"},
+		{"legacy", "ts", nil, "timestamp 0001-01-01 00:00:00 1000-03-01 00:00:00 1582-10-04 00:00:00 1582-10-15 00:00:00"},
 		{"legacy", "a", types.Array(types.Long, true), "array<bigint>" + strings.Repeat(" [1, 2]", 4)},
 		{"legacy", "s", nil, "array<struct<x:int>>" + strings.Repeat(" [{1}]", 4)},
 		{"legacy", "s", types.Array(types.Struct(types.Field{Name: "y", Type: types.Int}), true), "array<struct<y:int>>" + strings.Repeat(" [{null}]", 4)},

@@ -26,6 +26,7 @@ var (
 // node is a field of a file's schema.
 type node struct {
 	name       string
+	id         fieldID
 	parent     *node
 	repetition format.FieldRepetitionType
 	logical    format.LogicalTypeValue // nil if it has no annotation
@@ -43,11 +44,11 @@ type node struct {
 }
 
 type treeBuilder struct {
-	elements []format.SchemaElement
+	elements []schemaElement
 	leaves   int
 }
 
-func newTree(elements []format.SchemaElement) (root *node, leaves int) {
+func newTree(elements []schemaElement) (root *node, leaves int) {
 	b := treeBuilder{elements: elements}
 	root = b.next(nil, 0)
 	return root, b.leaves
@@ -59,7 +60,7 @@ func (b *treeBuilder) next(parent *node, depth int) *node {
 	}
 	e := &b.elements[0]
 	b.elements = b.elements[1:]
-	n := &node{name: strings.Clone(e.Name), parent: parent, leaf: -1, logical: logicalType(e)}
+	n := &node{name: strings.Clone(e.Name), id: e.FieldID, parent: parent, leaf: -1, logical: logicalType(e)}
 	n.interval = e.ConvertedType.Valid && e.ConvertedType.V == deprecated.Interval
 	if parent != nil {
 		n.repetition, n.def, n.rep = e.RepetitionType.V, parent.def, parent.rep
@@ -88,7 +89,7 @@ func (b *treeBuilder) next(parent *node, depth int) *node {
 }
 
 // logicalType returns an element's annotation, which older files give as a converted type.
-func logicalType(e *format.SchemaElement) format.LogicalTypeValue {
+func logicalType(e *schemaElement) format.LogicalTypeValue {
 	if e.LogicalType.Value != nil || !e.ConvertedType.Valid {
 		return e.LogicalType.Value
 	}
@@ -128,11 +129,13 @@ func annotated[T format.LogicalTypeValue](n *node) bool {
 func (n *node) isLeaf() bool { return n.leaf >= 0 }
 
 // width returns the bytes of one of a leaf's [values].
-func (n *node) width() int {
+func (n *node) width() int { return physicalWidth(n.physical, n.length) }
+
+func physicalWidth(physical format.Type, length int) int {
 	return [...]int{
 		format.Boolean: 1, format.Int32: 4, format.Int64: 8, format.Int96: 12, format.Float: 4,
-		format.Double: 8, format.ByteArray: viewBytes, format.FixedLenByteArray: n.length,
-	}[n.physical]
+		format.Double: 8, format.ByteArray: viewBytes, format.FixedLenByteArray: length,
+	}[physical]
 }
 
 func (n *node) unsigned() bool {
@@ -265,6 +268,9 @@ func (n *node) describe() string {
 func (f *Format) leafType(n *node) *types.Type {
 	switch logical := n.logical.(type) {
 	case nil, *format.NullType, *format.BsonType:
+		if logical == nil && n.physical == format.ByteArray && f.binaryAsString {
+			return types.String
+		}
 		return [...]*types.Type{
 			format.Boolean: types.Boolean, format.Int32: types.Int, format.Int64: types.Long,
 			format.Int96: types.Timestamp, format.Float: types.Float, format.Double: types.Double,
@@ -288,8 +294,10 @@ func (f *Format) leafType(n *node) *types.Type {
 		}
 	case *format.TimestampType:
 		switch {
+		case n.timestampUnit() == time.Nanosecond && f.nanosAsLong:
+			return types.Long
 		case n.timestampUnit() < time.Microsecond:
-		case logical.IsAdjustedToUTC:
+		case logical.IsAdjustedToUTC || !f.inferNTZ:
 			return types.Timestamp
 		default:
 			return types.TimestampNTZ

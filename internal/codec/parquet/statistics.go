@@ -15,7 +15,7 @@ import (
 // flatLeaf returns the leaf that is the whole of a column, if there is one, and
 // whether the file lacks the column.
 func (f *footer) flatLeaf(column types.Field) (leaf *node, missing bool) {
-	if attempt(func() { leaf = f.root.child(column.Name, f.format.settings.CaseSensitive) }) != nil {
+	if attempt(func() { leaf = f.find(f.root, column) }) != nil {
 		return nil, false
 	}
 	if leaf == nil || !leaf.isLeaf() || leaf.rep > 0 || f.conversion(leaf, column.Type) == nil {

@@ -25,20 +25,23 @@ var compressors = map[string]compressor{
 	"snappy":       {format.Snappy, ".snappy", block.Snappy.Compress},
 	"gzip":         {format.Gzip, ".gz", block.Gzip.Compress},
 	"brotli":       {format.Brotli, ".br", block.Brotli.Compress},
-	"lz4":          {format.Lz4, ".lz4hadoop", compressHadoopLZ4},
+	"lz4":          {format.Lz4, ".lz4hadoop", hadoopFramed(block.LZ4)},
+	"lzo":          {format.LZO, ".lzo", hadoopFramed(block.LZO)},
 	"lz4_raw":      {format.Lz4Raw, ".lz4raw", block.LZ4.Compress},
 	"zstd":         {format.Zstd, ".zstd", block.Zstd.Compress},
 }
 
-// compressHadoopLZ4 writes blocks small enough for Hadoop's buffer.
-func compressHadoopLZ4(buffer, src []byte) []byte {
+// hadoopFramed writes blocks small enough for Hadoop's buffer.
+func hadoopFramed(c block.Codec) func(buffer, src []byte) []byte {
 	const blockBytes = 32 << 10
-	at := 0
-	for piece := range slices.Chunk(src, blockBytes) {
-		n := len(block.LZ4.Compress(buffer[at+8:], piece))
-		binary.BigEndian.PutUint32(buffer[at:], uint32(len(piece)))
-		binary.BigEndian.PutUint32(buffer[at+4:], uint32(n))
-		at += 8 + n
+	return func(buffer, src []byte) []byte {
+		at := 0
+		for piece := range slices.Chunk(src, blockBytes) {
+			n := copy(buffer[at+8:], c.Compress(buffer[at+8:], piece))
+			binary.BigEndian.PutUint32(buffer[at:], uint32(len(piece)))
+			binary.BigEndian.PutUint32(buffer[at+4:], uint32(n))
+			at += 8 + n
+		}
+		return buffer[:at]
 	}
-	return buffer[:at]
 }

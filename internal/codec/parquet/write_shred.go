@@ -1,9 +1,11 @@
 package parquet
 
 import (
+	"math/bits"
 	"slices"
 	"sync"
 
+	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -31,9 +33,12 @@ func (e *entries) level(i int) level {
 
 // shredder takes columns apart into levels and values. It holds only scratch memory.
 type shredder struct {
-	batch                  vector.Batch
-	nested, gathered, flat vector.Vector
-	arena                  []uint32
+	batch                           vector.Batch
+	nested, gathered, flat, rebased vector.Vector
+	hashes                          []uint64
+	seen                            []byte
+	picked                          []uint32
+	arena                           []uint32
 }
 
 var shredders = sync.Pool{New: func() any { return new(shredder) }}
@@ -63,7 +68,12 @@ func (s *shredder) shred(field *shredding, v *vector.Vector, e entries, chunks [
 			s.gathered.Gather(v, e.rows)
 			v = &s.gathered
 		}
-		chunks[field.leaf].add(&e, v, &s.flat)
+		chunk := &chunks[field.leaf]
+		if chunk.leaf.calendar.mode != corrected {
+			chunk.leaf.calendar.store(&s.rebased, s.flat.Flatten(v))
+			v = &s.rebased
+		}
+		chunk.add(&e, v, s)
 		return
 	}
 	if field.t.Layout() == types.LayoutList {
@@ -81,6 +91,22 @@ func (s *shredder) dropNulls(v *vector.Vector, e entries) entries {
 		return out
 	}
 	out.defs, out.rows = s.scratch(e.count), s.scratch(len(e.rows))
+	if e.defs == nil && v.Shape != vector.Const {
+		valid, positions := v.Valid, e.rows
+		if v.Shape == vector.Dict { // only whole columns are coded
+			valid, positions = v.Dict.Valid, v.Codes[:e.count]
+		}
+		defs, rows, kept := out.defs[:len(positions)], out.rows[:len(positions)], 0
+		for i, at := range positions {
+			bit := uint32(valid[at>>6] >> (at & 63) & 1)
+			defs[i], rows[kept] = e.at.def+bit, e.rows[i]
+			kept += int(bit)
+		}
+		if out.defs, out.rows = defs, rows[:kept]; kept == len(rows) {
+			out.defs = nil
+		}
+		return out
+	}
 	for i := range e.count {
 		def := e.level(i).def
 		if def == e.at.def {
@@ -116,4 +142,36 @@ func (s *shredder) enterLists(offsets []int32, e entries) entries {
 	}
 	out.count = len(out.defs)
 	return out
+}
+
+// distinct counts v's distinct values, up to a few in a hundred short.
+func (s *shredder) distinct(v *vector.Vector) int {
+	s.hashes = resized(s.hashes, v.Len)
+	key.Hash(asExact(v), s.hashes)
+	s.seen = resized(s.seen, 1<<bits.Len(uint(v.Len+7)))
+	clear(s.seen)
+	seen, mask := vector.Bitmap(as[uint64](s.seen)), uint64(8*len(s.seen)-1)
+	for _, hash := range s.hashes {
+		seen.Set(int(hash >> 24 & mask))
+	}
+	return seen.Count(8 * len(s.seen))
+}
+
+// used returns the entries of a dictionary that codes name, some perhaps twice.
+func (s *shredder) used(entries *vector.Vector, codes []uint32) *vector.Vector {
+	if entries.Len < len(codes) {
+		s.seen, s.picked = resized(s.seen, entries.Len), resized(s.picked, entries.Len)
+		seen, picked, n := s.seen, s.picked, 0
+		clear(seen)
+		for _, code := range codes {
+			seen[code] = 1
+		}
+		for code, mark := range seen {
+			picked[n] = uint32(code)
+			n += int(mark)
+		}
+		codes = picked[:n]
+	}
+	s.gathered.Gather(entries, codes)
+	return &s.gathered
 }

@@ -65,11 +65,19 @@ func bigEndianEncoder(width int) plainEncoder {
 }
 
 func appendByteArrays(dst []byte, v *vector.Vector) []byte {
-	views := stored[vector.View](v)
+	views, size := stored[vector.View](v), 0
 	for i := range views {
-		dst = append(binary.LittleEndian.AppendUint32(dst, views[i].Len), views[i].Bytes(v.Buffers)...)
+		size += 4 + int(views[i].Len)
 	}
-	return dst
+	dst, out := extended(dst, size+viewBytes)
+	for i := range views { // a view starts as its value does in a page
+		view := &views[i]
+		if *(*[viewBytes]byte)(out) = *(*[viewBytes]byte)(unsafe.Pointer(view)); view.Len > vector.InlineBytes {
+			copy(out[4:], view.Bytes(v.Buffers))
+		}
+		out = out[4+view.Len:]
+	}
+	return dst[:len(dst)-viewBytes]
 }
 
 // extremes returns the least and greatest of a flat vector with some values and
@@ -87,9 +95,9 @@ func extremes(v *vector.Vector, t *types.Type) (least, greatest types.Value) {
 	case layout == types.LayoutInt64:
 		return numberExtremes[int64](v)
 	case layout == types.LayoutFloat32:
-		return numberExtremes[float32](v)
+		return floatExtremes[float32](v)
 	case layout == types.LayoutFloat64:
-		return numberExtremes[float64](v)
+		return floatExtremes[float64](v)
 	case layout == types.LayoutBytes:
 		return textExtremes(v)
 	case v.Wide:
@@ -109,35 +117,65 @@ func numberExtremes[T cmp.Ordered](v *vector.Vector) (least, greatest T) {
 	return least, greatest
 }
 
-func textExtremes(v *vector.Vector) (least, greatest string) {
-	views := stored[vector.View](v)
-	low, high := &views[0], &views[0]
-	for i := range views {
-		view := &views[i]
-		prefix := bits.ReverseBytes32(view.Prefix)
-		if prefix <= bits.ReverseBytes32(low.Prefix) && bytes.Compare(view.Bytes(v.Buffers), low.Bytes(v.Buffers)) < 0 {
-			low = view
-		}
-		if prefix >= bits.ReverseBytes32(high.Prefix) && bytes.Compare(view.Bytes(v.Buffers), high.Bytes(v.Buffers)) > 0 {
-			high = view
+// floatExtremes compares, because min and max of floats are slow.
+func floatExtremes[T float32 | float64](v *vector.Vector) (least, greatest T) {
+	all := stored[T](v)
+	least, greatest = all[0], all[0]
+	for _, x := range all {
+		switch {
+		case x >= least && x <= greatest:
+		case x < least:
+			least = x
+		case x > greatest:
+			greatest = x
+		default:
+			return x, x
 		}
 	}
-	return string(low.Bytes(v.Buffers)), string(high.Bytes(v.Buffers))
+	return least, greatest
+}
+
+func textExtremes(v *vector.Vector) (least, greatest string) {
+	views := stored[vector.View](v)
+	low, high := views[0].Bytes(v.Buffers), views[0].Bytes(v.Buffers)
+	lowHead, highHead := head(&views[0], v.Buffers), head(&views[0], v.Buffers)
+	for i := range views {
+		view := &views[i]
+		if prefix := bits.ReverseBytes32(view.Prefix); prefix > uint32(lowHead>>32) && prefix < uint32(highHead>>32) {
+			continue
+		}
+		first := head(view, v.Buffers)
+		if first <= lowHead && bytes.Compare(view.Bytes(v.Buffers), low) < 0 {
+			low, lowHead = view.Bytes(v.Buffers), first
+		}
+		if first >= highHead && bytes.Compare(view.Bytes(v.Buffers), high) > 0 {
+			high, highHead = view.Bytes(v.Buffers), first
+		}
+	}
+	return string(low), string(high)
+}
+
+// head returns a value's first eight bytes, as a number with their order.
+func head(view *vector.View, buffers [][]byte) uint64 {
+	if view.Len > vector.InlineBytes {
+		return binary.BigEndian.Uint64(buffers[view.Buffer][view.Offset:])
+	}
+	return bits.ReverseBytes64(uint64(view.Prefix) | uint64(view.Buffer)<<32)
 }
 
 // appendRuns is the inverse of [runDecoder]. Only a long run is stored as one:
 // short ones save little, and slow every reader.
 func appendRuns(dst []byte, values []uint32, width int) []byte {
-	minRun := max(8, 64/max(width, 1))
+	minRun := max(8, 64/max(width, 1)) &^ 7
 	packedFrom := 0
 	for at := 0; at < len(values); {
-		end := at + 1
+		end := min(at+minRun, len(values))
+		if values[at] != values[end-1] || !bytes.Equal(vector.AsBytes(values[at:end-1]), vector.AsBytes(values[at+1:end])) {
+			at += minRun
+			continue
+		}
 		for end < len(values) && values[end] == values[at] {
 			end++
-		}
-		if end-at < minRun && end-at < len(values) {
-			at += 8
-			continue
 		}
 		dst = appendRepeatedRun(appendPackedRun(dst, values[packedFrom:at], width), values[at], end-at, width)
 		at, packedFrom = end, end
@@ -160,7 +198,14 @@ func appendPackedRun(dst []byte, values []uint32, width int) []byte {
 // appendPacked packs values into whole groups of eight.
 func appendPacked(dst []byte, values []uint32, width int) []byte {
 	size := (len(values) + 7) / 8 * width
-	dst, out := extended(dst, size+8)
+	dst, out := extended(dst, size+16)
+	for w := uint(width) & 63; width <= 16 && len(values) >= 8; values, out = values[8:], out[width:] {
+		v := (*[8]uint32)(values)
+		low := uint64(v[0]) | uint64(v[1])<<w | (uint64(v[2])|uint64(v[3])<<w)<<(2*w&63)
+		high := uint64(v[4]) | uint64(v[5])<<w | (uint64(v[6])|uint64(v[7])<<w)<<(2*w&63)
+		binary.LittleEndian.PutUint64(out, low|high<<(4*w))
+		binary.LittleEndian.PutUint64(out[8:], high>>(64-4*w))
+	}
 	clear(out)
 	var word uint64
 	at, filled := 0, 0
@@ -170,5 +215,5 @@ func appendPacked(dst []byte, values []uint32, width int) []byte {
 		filled += width
 		at, word, filled = at+filled>>3, word>>(filled&56), filled&7
 	}
-	return dst[:len(dst)-8]
+	return dst[:len(dst)-16]
 }

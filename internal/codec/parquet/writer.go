@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
@@ -23,6 +22,7 @@ const (
 
 	// sparkVersion tells Spark that the dates are Gregorian, whatever its settings.
 	sparkVersion = "4.1.0"
+	ownWriter    = "firesteel"
 )
 
 var errCodec = sqlerr.Define("CODEC_NOT_AVAILABLE.WITH_AVAILABLE_CODECS_SUGGESTION", "56038", sqlerr.IllegalArgument,
@@ -32,8 +32,8 @@ var errCodec = sqlerr.Define("CODEC_NOT_AVAILABLE.WITH_AVAILABLE_CODECS_SUGGESTI
 type writer struct {
 	compressor compressor
 	blockBytes int64
-	sparkJSON  string
-	elements   []format.SchemaElement
+	keyValues  []format.KeyValue
+	elements   []schemaElement
 	columns    []*shredding
 	leaves     []*leafPlan
 }
@@ -41,19 +41,15 @@ type writer struct {
 // NewWriter implements [codec.Format].
 func (f *Format) NewWriter(schema types.Schema) (codec.Writer, error) {
 	name := f.options.Get("compression", f.options.Get("parquet.compression", "snappy"))
-	w := &writer{compressor: compressors[strings.ToLower(name)], sparkJSON: types.Struct(schema...).JSON()}
-	if strings.EqualFold(name, "lzo") {
-		return nil, sqlerr.NotImplemented("the Parquet compression codec LZO")
-	} else if w.compressor.compress == nil {
-		return nil, errCodec.New("codecName", name, "availableCodecs", "brotli, uncompressed, snappy, lz4_raw, none, zstd, lz4, gzip")
+	w := &writer{compressor: compressors[strings.ToLower(name)]}
+	if w.compressor.compress == nil {
+		return nil, errCodec.New("codecName", name, "availableCodecs", "brotli, uncompressed, lzo, snappy, lz4_raw, none, zstd, lz4, gzip")
 	}
-	size := f.options.Get("parquet.block.size", strconv.Itoa(rowGroupBytes))
-	var err error
-	if w.blockBytes, err = strconv.ParseInt(size, 10, 64); err != nil {
-		return nil, codec.ErrOption.New("option", "parquet.block.size", "value", size, "expected", "a number of bytes")
-	}
-	planner := schemaPlanner{writer: w, timestamps: strings.ToUpper(f.options.Get("spark.sql.parquet.outputTimestampType", "INT96"))}
-	if err := attempt(func() { planner.plan(schema) }); err != nil {
+	w.keyValues = []format.KeyValue{{Key: sparkVersionKey, Value: sparkVersion}, {Key: sparkSchemaKey, Value: types.Struct(schema...).JSON()}}
+	if err := attempt(func() {
+		w.blockBytes = int64(f.positive("parquet.block.size", rowGroupBytes))
+		newSchemaPlanner(w, f).plan(schema)
+	}); err != nil {
 		return nil, err
 	}
 	return w, nil
@@ -64,17 +60,33 @@ func (w *writer) Extension() string { return w.compressor.extension + ".parquet"
 // encoder writes one file.
 type encoder struct {
 	*writer
-	out      io.Writer
-	offset   int64
-	rows     int // in the row group being built
-	chunks   []chunkWriter
-	metadata format.FileMetaData
+	out     io.Writer
+	pending []byte // pooled; gathers small pieces into one write
+	offset  int64
+
+	rows   int // in the row group being built
+	chunks []chunkWriter
+	arena  arena
+
+	metadata fileMetadata
+	indexes  []pageIndexes // by row group, then leaf
+}
+
+// fileMetadata is [format.FileMetaData] with our own schema elements.
+type fileMetadata struct {
+	Version      int32                `thrift:"1,required"`
+	Schema       []schemaElement      `thrift:"2,required"`
+	NumRows      int64                `thrift:"3,required"`
+	RowGroups    []format.RowGroup    `thrift:"4,required"`
+	KeyValues    []format.KeyValue    `thrift:"5,optional"`
+	CreatedBy    string               `thrift:"6,optional"`
+	ColumnOrders []format.ColumnOrder `thrift:"7,optional"`
 }
 
 func (w *writer) NewEncoder(out io.Writer) codec.Encoder {
 	e := &encoder{writer: w, out: out, chunks: make([]chunkWriter, len(w.leaves))}
 	for i, leaf := range w.leaves {
-		e.chunks[i].leaf, e.chunks[i].compressor = leaf, w.compressor
+		e.chunks[i].leaf, e.chunks[i].file = leaf, e
 	}
 	return e
 }
@@ -103,7 +115,8 @@ func (e *encoder) size() (size int64) {
 	return size
 }
 
-func (e *encoder) Buffered() (size int64) {
+func (e *encoder) Buffered() int64 {
+	size := int64(e.arena.size)
 	for i := range e.chunks {
 		size += e.chunks[i].allocated()
 	}
@@ -113,16 +126,37 @@ func (e *encoder) Buffered() (size int64) {
 func (e *encoder) Flush() error {
 	err := attempt(e.endRowGroup)
 	for i := range e.chunks {
-		e.chunks[i] = chunkWriter{leaf: e.leaves[i], compressor: e.compressor}
+		e.chunks[i] = chunkWriter{leaf: e.leaves[i], file: e, plainGroups: e.chunks[i].plainGroups}
 	}
 	return err
 }
 
-func (e *encoder) put(data []byte) {
+// put adds bytes to the file, which has them all after the next drain.
+func (e *encoder) put(pieces ...[]byte) {
+	const gatheredBytes, largeBytes = 128 << 10, 32 << 10
+	for _, piece := range pieces {
+		if e.offset += int64(len(piece)); len(piece) >= largeBytes || len(e.pending) >= gatheredBytes {
+			e.drain()
+			e.write(piece)
+		} else {
+			e.pending = grown(e.pending, len(e.pending)+len(piece))
+			copy(e.pending[len(e.pending)-len(piece):], piece)
+		}
+	}
+}
+
+func (e *encoder) drain() {
+	if len(e.pending) > 0 {
+		e.write(e.pending)
+	}
+	release(e.pending)
+	e.pending = nil
+}
+
+func (e *encoder) write(data []byte) {
 	if _, err := e.out.Write(data); err != nil {
 		stop(err)
 	}
-	e.offset += int64(len(data))
 }
 
 func (e *encoder) begin() {
@@ -135,28 +169,53 @@ func (e *encoder) endRowGroup() {
 	if e.rows == 0 {
 		return
 	}
+	s := shredders.Get().(*shredder)
+	defer shredders.Put(s)
 	e.begin()
 	group := format.RowGroup{NumRows: int64(e.rows), FileOffset: e.offset, Ordinal: int16(len(e.metadata.RowGroups))}
 	for i := range e.chunks {
-		column := e.chunks[i].finish(e.offset, e.put)
-		group.Columns = append(group.Columns, format.ColumnChunk{MetaData: column})
+		column, indexes := e.chunks[i].finish(s)
+		group.Columns, e.indexes = append(group.Columns, format.ColumnChunk{MetaData: column}), append(e.indexes, indexes)
 		group.TotalByteSize += column.TotalUncompressedSize
 		group.TotalCompressedSize += column.TotalCompressedSize
 	}
+	for i := range e.chunks {
+		e.chunks[i].putBloomFilter(&group.Columns[i].MetaData)
+	}
+	e.drain()
+	e.arena.release()
 	e.metadata.RowGroups = append(e.metadata.RowGroups, group)
 	e.metadata.NumRows, e.rows = e.metadata.NumRows+group.NumRows, 0
+}
+
+// putPageIndexes puts all of one kind together, so that a reader can fetch them at once.
+func (e *encoder) putPageIndexes() {
+	chunk := func(i int) *format.ColumnChunk {
+		return &e.metadata.RowGroups[i/len(e.leaves)].Columns[i%len(e.leaves)]
+	}
+	for i, indexes := range e.indexes {
+		if indexes.column != nil {
+			chunk(i).ColumnIndexOffset, chunk(i).ColumnIndexLength = e.offset, int32(len(indexes.column))
+			e.put(indexes.column)
+		}
+	}
+	for i, indexes := range e.indexes {
+		chunk(i).OffsetIndexOffset, chunk(i).OffsetIndexLength = e.offset, int32(len(indexes.offsets))
+		e.put(indexes.offsets)
+	}
 }
 
 func (e *encoder) Close() error {
 	return attempt(func() {
 		e.endRowGroup()
 		e.begin()
+		e.putPageIndexes()
 		m := &e.metadata
-		m.Version, m.Schema, m.CreatedBy = 1, e.elements, "firesteel version 1.0.0 (build parquet)"
-		m.KeyValueMetadata = []format.KeyValue{{Key: sparkVersionKey, Value: sparkVersion}, {Key: sparkSchemaKey, Value: e.sparkJSON}}
+		m.Version, m.Schema, m.KeyValues, m.CreatedBy = 1, e.elements, e.keyValues, ownWriter+" version 1.0.0 (build parquet)"
 		m.ColumnOrders = slices.Repeat([]format.ColumnOrder{{Value: &format.TypeDefinedOrder{}}}, len(e.leaves))
 		footer := marshal(m)
-		e.put(append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), magic...))
+		e.put(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), []byte(magic))
+		e.drain()
 	})
 }
 
