@@ -281,3 +281,6 @@ func (*Rename) relation()        {}
 func (*ToDF) relation()          {}
 func (*Drop) relation()          {}
 func (*Tail) relation()          {}
+
+// FormatByName is the format of FROM 'sales.csv', which the file's name tells.
+const FormatByName = "by name"

@@ -128,6 +128,13 @@ func (p *parser) relationPrimary() ast.Relation {
 		p.unsupported("streaming")
 	case p.token().in(joinWords...) && p.peek(1).key != "(":
 		p.unexpected()
+	case p.token().kind == stringToken && strings.ContainsAny(p.source(p.token()), "./"):
+		file := &ast.Read{Format: ast.FormatByName, Paths: []string{p.stringValue()}}
+		if file.Pos = p.from(start); p.is("WITH", "(") {
+			p.advance()
+			file.Options = p.options()
+		}
+		return p.tableAlias(start, file)
 	}
 	name := p.qualifiedName()
 	if p.is("(") {

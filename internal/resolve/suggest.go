@@ -27,7 +27,27 @@ func unresolvedColumn(parts []string, candidates []*attribute) *sqlerr.Error {
 		return quoteName(a.path())
 	})
 	names = nearestFirst(name, names)
-	return errUnresolvedColumn.New("objectName", name, "proposal", strings.Join(names[:min(len(names), mostSuggestions)], ", "))
+	err := errUnresolvedColumn.New("objectName", name, "proposal", strings.Join(names[:min(len(names), mostSuggestions)], ", "))
+	err.Message += csvHint(parts[len(parts)-1], candidates)
+	return err
+}
+
+// csvHint says why a column is missing, if the others look like a CSV file that
+// was read with the wrong options.
+func csvHint(name string, candidates []*attribute) string {
+	for _, a := range candidates {
+		for _, sep := range []string{";", "\t", "|", ","} {
+			pieces := strings.Split(a.name(), sep)
+			isName := func(piece string) bool { return strings.EqualFold(strings.Trim(piece, ` "`), name) }
+			if len(pieces) > 1 && (slices.ContainsFunc(pieces, isName) || len(candidates) == 1 && sep != ",") {
+				return " If this is a CSV file, its header was not split: set the option `sep` to '" + types.EscapeControls(sep) + "'."
+			}
+		}
+	}
+	if candidates[0].name() == "_c0" && !strings.HasPrefix(name, "_c") {
+		return " If this is a CSV file whose first line names the columns, set the option `header` to true."
+	}
+	return ""
 }
 
 func nearestFirst(name string, candidates []string) []string {

@@ -18,6 +18,7 @@ type dialect struct {
 	quote, escape, escapeEscape byte
 
 	multiLine, trimLeft, trimRight bool
+	closesQuotes                   bool // whether a quote that is never closed is an error
 	stray                          strayQuotes
 	maxColumns, maxChars           int // maxChars is negative for no limit
 }
@@ -76,6 +77,15 @@ func (o *optionReader) integer(name, fallback string) int {
 		o.fail(errInteger.New("paramName", name, "value", o.Get(name, "")))
 	}
 	return value
+}
+
+// choice returns one of the choices, which are in upper case; by default the first.
+func (o *optionReader) choice(name string, choices ...string) string {
+	value := o.Get(name, choices[0])
+	if !slices.Contains(choices, strings.ToUpper(value)) {
+		o.fail(codec.ErrOption.New("option", name, "value", value, "expected", "one of '"+strings.Join(choices, "', '")+"'"))
+	}
+	return strings.ToUpper(value)
 }
 
 // character returns nil for an option that is switched off.
@@ -139,11 +149,6 @@ func (o *optionReader) dialect() dialect {
 	} else if lineSep != "" {
 		d.lineSep = []byte(lineSep)
 	}
-	handling := o.Get("unescapedQuoteHandling", strayNames[0])
-	at := slices.Index(strayNames, strings.ToUpper(handling))
-	if at < 0 {
-		o.fail(codec.ErrOption.New("option", "unescapedQuoteHandling", "value", handling, "expected", "one of "+strings.Join(strayNames, ", ")))
-	}
-	d.stray = strayQuotes(at)
+	d.stray = strayQuotes(slices.Index(strayNames, o.choice("unescapedQuoteHandling", strayNames...)))
 	return d
 }

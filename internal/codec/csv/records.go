@@ -19,22 +19,25 @@ type layout struct {
 }
 
 // Inspect divides a file into blocks.
-func (f *Format) Inspect(file store.File) (codec.Layout, error) {
+func (f *Format) Inspect(file store.File) (codec.Layout, error) { return f.inspect(file, 1, nil) }
+
+// inspect keeps so many leading records in the first block.
+func (f *Format) inspect(file store.File, leading int, newline []byte) (*layout, error) {
 	blocks, err := f.framing.Inspect(file)
 	if err != nil {
 		return nil, err
 	}
-	l := &layout{Layout: blocks.(*textfile.Layout), starts: []int64{0}}
+	l := &layout{Layout: blocks.(*textfile.Layout), starts: []int64{0}, newline: newline}
 	if len(l.Blocks()) < 2 || !f.header && !f.multiLine {
 		return l, nil
 	}
 	// The header must be the first block's, and a place in the text one in the file.
 	r := f.newRecords()
 	defer r.close()
-	if err = r.openRange(file, 0, l.Size, nil); err == nil {
-		err = r.next(1)
+	if err = r.openRange(file, 0, l.Size, newline); err == nil {
+		err = r.next(leading)
 	}
-	if err != nil || len(r.records) == 0 || r.reader.Position(r.at) > l.Blocks()[0].Bytes || f.multiLine && f.framing.Encoding != nil {
+	if err != nil || len(r.records) < leading || r.reader.Position(r.at) > l.Blocks()[0].Bytes || f.multiLine && f.framing.Encoding != nil {
 		l.Layout = textfile.OneBlock(l.Size, l.Blocks()[0].Rows*int64(len(l.Blocks())))
 	}
 	return l, nil
@@ -83,6 +86,7 @@ type records struct {
 	format  *Format
 	framing textfile.Framing
 	reader  textfile.Reader
+	to      int64 // where in a multi-line file the block ends
 }
 
 func (f *Format) newRecords() *records {
@@ -105,6 +109,7 @@ func (r *records) open(file store.File, l codec.Layout, block int) error {
 
 func (r *records) openRange(file store.File, from, to int64, newline []byte) error {
 	r.configure(&r.format.dialect, &r.framing, newline)
+	r.to = to
 	return r.reader.OpenRange(file, from, to)
 }
 

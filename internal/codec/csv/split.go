@@ -25,7 +25,10 @@ type splitter struct {
 	start int // in out, of the current value
 }
 
-var errStrayQuote = errors.New("a quoted value holds a quote that is not escaped, and unescapedQuoteHandling is RAISE_ERROR")
+var (
+	errStrayQuote = errors.New("a quoted value holds a quote that is not escaped. See the options escape and unescapedQuoteHandling")
+	errOpenQuote  = errors.New("a quote is never closed. If quotes are plain text here, set the option quote to ''")
+)
 
 // split appends the fields of the record that starts text. It returns the
 // record's length without and with its line end.
@@ -171,6 +174,9 @@ func (s *splitter) quoted() (present bool, err error) {
 		default:
 			return s.strayQuote(opening, after)
 		}
+	}
+	if s.closesQuotes {
+		return false, errOpenQuote
 	}
 	return true, nil
 }

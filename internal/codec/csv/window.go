@@ -236,7 +236,9 @@ func (t *tokenizer) takeOne() (bool, error) {
 	first := len(s.ends)
 	s.ends = append(s.ends, uint32(len(s.out)-1))
 	length, next, err := s.split(text)
-	if err != nil || open && length == len(text) {
+	if open && s.at == len(text) {
+		return false, nil
+	} else if err != nil {
 		return false, err
 	}
 	t.split = append(t.split, len(t.records))

@@ -8,6 +8,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/function/aggregate"
 	"github.com/firesteel-sql/firesteel/internal/function/collection"
 	"github.com/firesteel-sql/firesteel/internal/function/conversion"
+	"github.com/firesteel-sql/firesteel/internal/function/csvtext"
 	"github.com/firesteel-sql/firesteel/internal/function/generator"
 	"github.com/firesteel-sql/firesteel/internal/function/misc"
 	"github.com/firesteel-sql/firesteel/internal/function/numeric"
@@ -26,6 +27,7 @@ var registry = sync.OnceValue(func() *function.Registry {
 	window.Register(r)
 	generator.Register(r)
 	conversion.Register(r)
+	csvtext.Register(r)
 	operator.Register(r)
 	temporal.Register(r)
 	text.Register(r)

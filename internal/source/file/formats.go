@@ -28,6 +28,7 @@ type registration struct {
 
 var formats = map[string]registration{
 	"binaryfile": {"binaryFile", binaryfile.New},
+	savedCSV:     {"CSV", csv.NewSaved},
 	"csv":        {"CSV", csv.New},
 	"text":       {"Text", text.New},
 	"parquet":    {"Parquet", parquet.New},

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/codec"
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/source"
@@ -53,6 +54,12 @@ type inspected struct {
 // Open returns the table in the given files, folders and globs. A nil schema is
 // taken from the files.
 func Open(ctx context.Context, format string, paths []string, schema types.Schema, options map[string]string, settings *conf.Settings) (source.Table, error) {
+	if format == ast.FormatByName {
+		var err error
+		if format, options, err = formatByName(paths[0], options); err != nil {
+			return nil, err
+		}
+	}
 	a, err := newAccess(format, options, settings)
 	if err != nil {
 		return nil, err

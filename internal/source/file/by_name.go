@@ -1,0 +1,39 @@
+package file
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/firesteel-sql/firesteel/internal/codec"
+	"github.com/firesteel-sql/firesteel/internal/codec/compress"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+)
+
+// savedCSV is the format of CSV whose dialect and types are worked out.
+const savedCSV = "csv as saved"
+
+// extensions holds the format that each ending of a name stands for.
+var extensions = map[string]string{
+	".csv": savedCSV, ".tsv": savedCSV, ".json": "json", ".jsonl": "json", ".ndjson": "json",
+	".parquet": "parquet", ".orc": "orc", ".xml": "xml", ".txt": "text", ".log": "text", ".avro": "avro",
+}
+
+var errExtension = sqlerr.Define("UNKNOWN_FILE_EXTENSION", "42K02", sqlerr.Analysis,
+	"Cannot tell the format of <path>, whose name ends in none of <extensions>. Name the format, as in csv.`path`.")
+
+// formatByName returns the format and options with which FROM 'name' reads a file.
+func formatByName(name string, given map[string]string) (string, codec.Options, error) {
+	plain := strings.TrimRight(name, "/")
+	if compress.ForFile(plain) != nil {
+		plain = strings.TrimSuffix(plain, path.Ext(plain))
+	}
+	format, ok := extensions[strings.ToLower(path.Ext(plain))]
+	if !ok {
+		return "", nil, errExtension.New("path", name, "extensions", strings.Join(slices.Sorted(maps.Keys(extensions)), " "))
+	}
+	options := codec.NewOptions(given)
+	options["mode"] = options.Get("mode", "FAILFAST") // nothing becomes NULL silently
+	return format, options, nil
+}
