@@ -33,6 +33,7 @@ var (
 	}
 	writeDefaults = []optionDefault{
 		{"spark.sql.legacy.javaCharsets", "", []string{"javaCharsets"}},
+		{"spark.sql.sources.partitionOverwriteMode", "", []string{"partitionOverwriteMode"}},
 		{"spark.sql.files.maxRecordsPerFile", "", []string{"maxRecordsPerFile"}},
 		{"spark.sql.parquet.compression.codec", "parquet", []string{"compression", "parquet.compression"}},
 		carried("parquet", "spark.sql.parquet.outputTimestampType"),

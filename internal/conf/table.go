@@ -24,6 +24,7 @@ var Table = []Setting{
 	{"spark.sql.columnNameOfCorruptRecord", "_corrupt_record", Honoured, nil},
 	{"spark.sql.csv.parser.columnPruning.enabled", "true", Honoured, boolean},
 	{"spark.sql.legacy.javaCharsets", "false", Honoured, boolean},
+	{"spark.sql.sources.partitionOverwriteMode", "STATIC", Honoured, oneOf("STATIC", "DYNAMIC")},
 	{"spark.sql.files.maxRecordsPerFile", "0", Honoured, integer},
 	{"spark.sql.parquet.compression.codec", "snappy", Honoured,
 		oneOf("brotli", "uncompressed", "lz4", "gzip", "lzo", "snappy", "lz4_raw", "none", "zstd")},
@@ -113,7 +114,6 @@ var Table = []Setting{
 	{"spark.sql.readSideCharPadding", "true", Fixed, boolean},
 	{"spark.sql.retainGroupColumns", "true", Fixed, boolean},
 	{"spark.sql.sources.partitionColumnTypeInference.enabled", "true", Fixed, boolean},
-	{"spark.sql.sources.partitionOverwriteMode", "STATIC", Fixed, nil},
 	{"spark.sql.storeAssignmentPolicy", "ANSI", Fixed, nil},
 	{"spark.sql.timestampType", "TIMESTAMP_LTZ", Fixed, nil},
 }

@@ -52,9 +52,10 @@ type Sink interface {
 }
 
 // RunPartitions writes each partition that has rows to a sink of its own,
-// several at a time. It closes every sink that it opened.
+// several at a time. Unless the plan sets their number, a few large partitions
+// are cut into more, in order. It closes every sink that it opened.
 func RunPartitions(ctx context.Context, node plan.Node, options Options, open func(partition int) (Sink, error)) error {
-	return run(ctx, node, options, func(w *worker, f *flow) error { return w.drainPartitions(f, open) })
+	return run(ctx, node, options, func(w *worker, f *flow) error { return w.drainPartitions(f, !setsPartitions(node), open) })
 }
 
 // query is the state of one run.

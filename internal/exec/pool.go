@@ -23,6 +23,9 @@ func NewPool(threads int, budget *memory.Budget) *Pool {
 
 func (p *Pool) threads() int { return cap(p.cores) }
 
+// Limits returns the pool's threads and budget, for a sink that needs its share.
+func (p *Pool) Limits() (threads int, budget *memory.Budget) { return p.threads(), p.budget }
+
 // worker is a goroutine's part in one drain, or in walking the plan.
 type worker struct {
 	*query

@@ -17,6 +17,9 @@ type Budget struct {
 // NewBudget returns a budget of limit bytes.
 func NewBudget(limit int64) *Budget { return &Budget{limit: limit} }
 
+// Limit returns the bytes that may be reserved.
+func (b *Budget) Limit() int64 { return b.limit }
+
 // Used returns the bytes now reserved.
 func (b *Budget) Used() int64 { return b.used.Load() }
 

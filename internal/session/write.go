@@ -33,6 +33,7 @@ func (q *stages) write(ctx context.Context, spec file.WriteSpec) error {
 	if strings.EqualFold(spec.Format, "noop") {
 		return exec.RunPartitions(ctx, node, q.session.engine.execution, func(int) (exec.Sink, error) { return discard{}, nil })
 	}
+	spec.Threads, spec.Budget = q.session.engine.execution.Pool.Limits()
 	write, err := file.BeginWrite(ctx, spec)
 	if err != nil || write == nil {
 		return err

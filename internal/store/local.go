@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -9,8 +10,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
-	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 )
@@ -39,38 +43,111 @@ type Local struct{}
 // URI implements [Store].
 func (Local) URI(path string) string { return (&url.URL{Scheme: "file", Path: path}).String() }
 
-func entryOf(path string, info fs.FileInfo) Entry {
-	return Entry{Path: path, Folder: info.IsDir(), Size: info.Size(), Modified: info.ModTime()}
+func entryOf(path string, stat *unix.Stat_t) Entry {
+	return Entry{
+		Path: path, Folder: stat.Mode&unix.S_IFMT == unix.S_IFDIR, Size: stat.Size,
+		Modified: time.Unix(stat.Mtim.Unix()), Serial: stat.Ino,
+	}
+}
+
+// system makes a system call. Listing and opening use these directly, because
+// package os spends five more calls on each file that it opens.
+func system(operation, path string, call func() error) error {
+	for {
+		switch err := call(); err {
+		case nil:
+			return nil
+		case unix.EINTR:
+		case unix.ENOTDIR:
+			return &fs.PathError{Op: operation, Path: path, Err: unix.ENOENT}
+		default:
+			return &fs.PathError{Op: operation, Path: path, Err: err}
+		}
+	}
+}
+
+func openFile(path string, flags int) (fd int, entry Entry, err error) {
+	err = system("open", path, func() (err error) {
+		fd, err = unix.Open(path, flags|unix.O_CLOEXEC, 0o666)
+		return err
+	})
+	if err != nil {
+		return 0, entry, err
+	}
+	var stat unix.Stat_t
+	if err := system("stat", path, func() error { return unix.Fstat(fd, &stat) }); err != nil {
+		return 0, entry, errors.Join(err, unix.Close(fd))
+	}
+	return fd, entryOf(path, &stat), nil
 }
 
 // Stat implements [Store].
 func (Local) Stat(_ context.Context, path string) (Entry, error) {
-	info, err := os.Stat(path)
-	if errors.Is(err, syscall.ENOTDIR) {
-		err = fs.ErrNotExist
-	}
-	if err != nil {
+	var stat unix.Stat_t
+	if err := system("stat", path, func() error { return unix.Stat(path, &stat) }); err != nil {
 		return Entry{}, err
 	}
-	return entryOf(path, info), nil
+	return entryOf(path, &stat), nil
+}
+
+// Names implements [Store].
+func (Local) Names(_ context.Context, folder string) ([]string, error) {
+	fd, _, err := openFile(folder, unix.O_RDONLY|unix.O_DIRECTORY)
+	if err != nil {
+		return nil, err
+	}
+	defer unix.Close(fd) //nolint:errcheck // it was only read
+	return readNames(fd, folder)
+}
+
+func readNames(fd int, folder string) (names []string, err error) {
+	var buffer [16 << 10]byte
+	for {
+		var n int
+		err = system("list", folder, func() (err error) {
+			n, err = unix.ReadDirent(fd, buffer[:])
+			return err
+		})
+		if err != nil || n == 0 {
+			return names, err
+		}
+		_, _, names = unix.ParseDirent(buffer[:n], -1, names)
+	}
 }
 
 // List implements [Store]. It follows links, and leaves out those that lead nowhere.
 func (l Local) List(ctx context.Context, folder string) ([]Entry, error) {
-	names, err := os.ReadDir(folder)
-	if err != nil {
-		return nil, err
-	}
-	entries := make([]Entry, 0, len(names))
-	for _, name := range names {
-		entry, err := l.Stat(ctx, filepath.Join(folder, name.Name()))
-		if err == nil {
-			entries = append(entries, entry)
-		} else if !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
+	for attempt := 1; ; attempt++ {
+		opened, entries, err := listOnce(folder)
+		// A folder that was swapped out meanwhile may have been half deleted.
+		if now, _ := l.Stat(ctx, folder); now.Serial == opened.Serial || attempt == 3 {
+			return entries, cmp.Or(err, ctx.Err())
 		}
 	}
-	return entries, ctx.Err()
+}
+
+func listOnce(folder string) (opened Entry, entries []Entry, err error) {
+	fd, opened, err := openFile(folder, unix.O_RDONLY|unix.O_DIRECTORY)
+	if err != nil {
+		return opened, nil, err
+	}
+	defer unix.Close(fd) //nolint:errcheck // it was only read
+	names, err := readNames(fd, folder)
+	if err != nil {
+		return opened, nil, err
+	}
+	slices.Sort(names)
+	entries, prefix := make([]Entry, 0, len(names)), strings.TrimSuffix(folder, "/")+"/"
+	for _, name := range names {
+		var stat unix.Stat_t
+		path := prefix + name
+		if err := system("stat", path, func() error { return unix.Fstatat(fd, name, &stat, 0) }); err == nil {
+			entries = append(entries, entryOf(path, &stat))
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return opened, nil, err
+		}
+	}
+	return opened, entries, nil
 }
 
 type localFile struct {
@@ -83,23 +160,26 @@ func (f localFile) Entry() Entry { return f.entry }
 
 // Open implements [Store].
 func (Local) Open(_ context.Context, path string) (File, error) {
-	file, err := os.Open(path)
+	fd, entry, err := openFile(path, unix.O_RDONLY)
 	if err != nil {
 		return nil, err
 	}
-	info, err := file.Stat()
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return localFile{file, entryOf(path, info)}, nil
+	return localFile{os.NewFile(uintptr(fd), path), entry}, nil
 }
 
 // Append implements [Store].
 func (l Local) Append(ctx context.Context, path string) (io.WriteCloser, error) {
-	if err := l.MakeFolder(ctx, filepath.Dir(path)); err != nil {
+	const flags = unix.O_WRONLY | unix.O_CREAT | unix.O_APPEND
+	fd, _, err := openFile(path, flags)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = l.MakeFolder(ctx, filepath.Dir(path)); err == nil {
+			fd, _, err = openFile(path, flags)
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
-	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	return os.NewFile(uintptr(fd), path), nil
 }
 
 // MakeFolder implements [Store].
@@ -111,17 +191,10 @@ func (Local) Move(_ context.Context, from, to string) error { return os.Rename(f
 // Swap implements [Store].
 func (Local) Swap(_ context.Context, a, b string) error {
 	err := exchange(a, b)
-	if !errors.Is(err, errors.ErrUnsupported) && !errors.Is(err, syscall.EINVAL) {
-		return err
+	if errors.Is(err, unix.EINVAL) {
+		return errors.ErrUnsupported
 	}
-	aside := a + ".old"
-	if err := os.Rename(b, aside); err != nil {
-		return err
-	}
-	if err := os.Rename(a, b); err != nil {
-		return errors.Join(err, os.Rename(aside, b))
-	}
-	return os.Rename(aside, a)
+	return err
 }
 
 // Remove implements [Store].
@@ -131,3 +204,43 @@ func (Local) Remove(_ context.Context, path string) error { return os.RemoveAll(
 func (Local) Resolve(_ context.Context, path string) (string, error) {
 	return filepath.EvalSymlinks(path)
 }
+
+type localLease struct {
+	fd     int
+	serial uint64
+}
+
+// Lock implements [Store].
+func (Local) Lock(_ context.Context, path string) (Lease, error) {
+	fd, entry, err := openFile(path, unix.O_RDWR|unix.O_CREAT) // NFS locks only what is open for writing
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, unix.EROFS) {
+		var again error
+		if fd, entry, again = openFile(path, unix.O_RDONLY); again == nil {
+			err = nil
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	lease := localLease{fd, entry.Serial}
+	err = system("lock", path, func() error { return unix.Flock(fd, unix.LOCK_EX|unix.LOCK_NB) })
+	if errors.Is(err, unix.EWOULDBLOCK) {
+		err = ErrLocked
+	} else if err == nil {
+		err = lease.Check(path) // its last holder may have moved it
+	}
+	if err != nil {
+		return nil, errors.Join(err, lease.Close())
+	}
+	return lease, nil
+}
+
+func (l localLease) Check(path string) error {
+	entry, err := Local{}.Stat(context.Background(), path)
+	if err == nil && entry.Serial != l.serial {
+		return fs.ErrNotExist
+	}
+	return err
+}
+
+func (l localLease) Close() error { return unix.Close(l.fd) }

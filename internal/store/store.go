@@ -7,6 +7,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"io"
 	"time"
 )
@@ -18,18 +19,32 @@ type Store interface {
 	Stat(ctx context.Context, path string) (Entry, error)
 	// List returns what a folder holds, by name.
 	List(ctx context.Context, folder string) ([]Entry, error)
+	// Names returns the names in a folder, in any order, for less than List costs.
+	Names(ctx context.Context, folder string) ([]string, error)
 	Open(ctx context.Context, path string) (File, error)
 	// Append opens a file for writing at its end, and makes it and its folders if need be.
 	Append(ctx context.Context, path string) (io.WriteCloser, error)
 	MakeFolder(ctx context.Context, path string) error
 	// Move renames a file or folder. It gives [io/fs.ErrExist] rather than replace a folder.
 	Move(ctx context.Context, from, to string) error
-	// Swap exchanges two paths, at one stroke where the system can.
+	// Swap exchanges two paths at one stroke, or gives [errors.ErrUnsupported].
 	Swap(ctx context.Context, a, b string) error
 	// Remove deletes a path and all under it, if it exists.
 	Remove(ctx context.Context, path string) error
 	// Resolve returns the path that links lead to.
 	Resolve(ctx context.Context, path string) (string, error)
+	// Lock makes a file if need be and takes it, or gives [ErrLocked].
+	Lock(ctx context.Context, path string) (Lease, error)
+}
+
+// ErrLocked says that a lock has a holder, which is alive.
+var ErrLocked = errors.New("another writer holds the lock")
+
+// Lease is a lock that lasts until it is closed or its process dies.
+type Lease interface {
+	// Check gives [io/fs.ErrNotExist] unless the locked file is now at path.
+	Check(path string) error
+	io.Closer
 }
 
 // Entry is a file or a folder.
@@ -38,6 +53,8 @@ type Entry struct {
 	Folder   bool
 	Size     int64
 	Modified time.Time
+	// Serial tells apart files that took each other's place, where the store can.
+	Serial uint64
 }
 
 // Same reports whether two entries are one version of one file.

@@ -21,7 +21,8 @@ var (
 )
 
 var (
-	murmurHash = hashFunction("hash", "32-bit Murmur3", "-559580957", types.Int, hasher[uint32]{murmurInt, murmurLong, murmurBytes})
+	murmur     = hasher[uint32]{murmurInt, murmurLong, murmurBytes}
+	murmurHash = hashFunction("hash", "32-bit Murmur3", "-559580957", types.Int, murmur)
 	xxHash     = hashFunction("xxhash64", "64-bit xxHash", "-6698625589789238999", types.Long, hasher[uint64]{xxInt, xxLong, xxBytes})
 )
 
@@ -33,7 +34,6 @@ type hasher[H uint32 | uint64] struct {
 }
 
 func hashFunction[H uint32 | uint64](name, meaning, want string, result *types.Type, h hasher[H]) function.Scalar {
-	const seed = 42
 	return function.Scalar{
 		Name:     name,
 		Doc:      "Returns Spark's " + meaning + " of the arguments.",
@@ -44,18 +44,25 @@ func hashFunction[H uint32 | uint64](name, meaning, want string, result *types.T
 		Kernel: function.Implementation{New: func(*plan.Call) (function.Kernel, error) {
 			return func(out *vector.Vector, in *vector.Batch) error {
 				out.Reset(result, in.Len)
-				hashes := vector.Values[H](out)
-				for i := range hashes {
-					hashes[i] = seed
-				}
-				for _, arg := range in.Columns {
-					for i := range hashes {
-						hashes[i] = h.mix(arg, i, hashes[i])
-					}
-				}
+				h.rows(in.Columns, vector.Values[H](out))
 				return nil
 			}, nil
 		}},
+	}
+}
+
+// Murmur3 writes what the function hash gives for each row of some columns.
+func Murmur3(columns []*vector.Vector, hashes []uint32) { murmur.rows(columns, hashes) }
+
+func (h *hasher[H]) rows(columns []*vector.Vector, hashes []H) {
+	const seed = 42
+	for i := range hashes {
+		hashes[i] = seed
+	}
+	for _, column := range columns {
+		for i := range hashes {
+			hashes[i] = h.mix(column, i, hashes[i])
+		}
 	}
 }
 

@@ -1,14 +1,12 @@
 package file
 
 import (
-	"context"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
@@ -16,7 +14,6 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/source"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
-	"github.com/firesteel-sql/firesteel/internal/store"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -194,19 +191,6 @@ func TestSaveModes(t *testing.T) {
 	expect(t, save(t, WriteSpec{Mode: ast.Overwrite}, ints(1)), "INVALID_EMPTY_LOCATION")
 }
 
-// fullStore fails to move anything after its first few.
-type fullStore struct {
-	store.Local
-	moves int
-}
-
-func (s *fullStore) Move(ctx context.Context, from, to string) error {
-	if s.moves--; s.moves < 0 {
-		return syscall.ENOSPC
-	}
-	return s.Local.Move(ctx, from, to)
-}
-
 func TestUnfinishedWritesChangeNothing(t *testing.T) {
 	root := t.TempDir()
 	save(t, WriteSpec{Path: root + "/out"}, ints(1))
@@ -216,10 +200,6 @@ func TestUnfinishedWritesChangeNothing(t *testing.T) {
 		w, err := stage(t, spec, ints(2, 3))
 		check(t, err)
 		expect(t, load(t, root+"/*", nil, nil), "struct<x:int> 1")
-		if spec.Mode == ast.Append {
-			w.store = &fullStore{moves: 1}
-			expect(t, sqlerr.Of(w.Commit()).Name, "TASK_WRITE_FAILED")
-		}
 		w.Abort()
 		expect(t, tree(t, root), before)
 	}

@@ -117,7 +117,7 @@ func (a *access) checkNames(schema types.Schema) (err error) {
 	return err
 }
 
-func locate(location string) (store.Store, string, error) {
+func (a *access) locate(location string) (store.Store, string, error) {
 	if location == "" {
 		return nil, "", errEmptyPath.New("location", "")
 	}

@@ -5,20 +5,19 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
+	"github.com/firesteel-sql/firesteel/internal/source/file/commit"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/store"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
-var (
-	errNoPath = sqlerr.Define("PATH_NOT_FOUND", "42K03", sqlerr.Analysis, "Path does not exist: <path>.")
-	errGlob   = sqlerr.Define("INVALID_PATH_PATTERN", "42K05", sqlerr.IllegalArgument,
-		"The pattern <pattern> is malformed, or has too many alternatives.")
-)
+var errNoPath = sqlerr.Define("PATH_NOT_FOUND", "42K03", sqlerr.Analysis, "Path does not exist: <path>.")
 
 // dataFile is a file of a table.
 type dataFile struct {
@@ -29,141 +28,141 @@ type dataFile struct {
 
 // lister finds the files that some paths name.
 type lister struct {
-	store      store.Store
-	patterns   []string
-	nameFilter []string // patterns, one of which a file's name must match; nil for any
+	store         store.Store
+	patterns      []string
+	nameFilter    []string  // patterns, one of which a file's name must match; nil for any
+	after, before time.Time // bounds on when a file was modified; zero for none
 }
 
-// list returns the files under each path at any depth, by name.
-func (l *lister) list(ctx context.Context) ([]dataFile, error) {
-	var files []dataFile
-	for _, pattern := range l.patterns {
-		roots, err := l.glob(ctx, pattern)
-		if err == nil && len(roots) == 0 {
-			err = errNoPath.New("path", shown(l.store, pattern))
-		}
-		for i := 0; i < len(roots) && err == nil; i++ {
-			if root := roots[i]; root.Folder {
-				files, err = l.walk(ctx, files, root.Path, root.Path)
-			} else if name := path.Base(root.Path); !hidden(name) && l.wanted(name) {
-				files = append(files, dataFile{Entry: root, root: path.Dir(root.Path)})
-			}
-		}
-		if err != nil {
-			return nil, readError(ctx, err, l.store.URI(pattern))
-		}
+// listing is one pass of a lister.
+type listing struct {
+	*lister
+	ctx   context.Context
+	watch *commit.Watch
+}
+
+// list returns the files under each path at any depth, by name, as they were
+// between two commits.
+func (l *lister) list(ctx context.Context) (files []dataFile, err error) {
+	err = commit.Read(ctx, l.store, func(watch *commit.Watch) (err error) {
+		files, err = (&listing{l, ctx, watch}).files()
+		return err
+	})
+	if err != nil {
+		return nil, readError(ctx, err, l.store.URI(l.patterns[0]))
 	}
 	return files, nil
 }
 
-func (l *lister) walk(ctx context.Context, files []dataFile, root, folder string) ([]dataFile, error) {
-	entries, err := l.store.List(ctx, folder)
-	for i := 0; i < len(entries) && err == nil; i++ {
-		switch entry, name := entries[i], path.Base(entries[i].Path); {
-		case hidden(name):
-		case entry.Folder:
-			files, err = l.walk(ctx, files, root, entry.Path)
-		case l.wanted(name):
-			files = append(files, dataFile{Entry: entry, root: root})
+// threads returns how many calls to a store are worth making at once.
+func threads(s store.Store) int {
+	if _, remote := s.(store.Objects); remote {
+		return 32
+	}
+	return runtime.GOMAXPROCS(0)
+}
+
+// node is a file, or a folder with what it holds.
+type node struct {
+	store.Entry
+	children []node
+}
+
+func (l *listing) files() ([]dataFile, error) {
+	matched := make([][]store.Entry, len(l.patterns))
+	err := inParallel(l.ctx, threads(l.store), len(l.patterns), func(i int) (err error) {
+		if matched[i], err = l.glob(l.patterns[i]); err != nil {
+			return readError(l.ctx, err, l.store.URI(l.patterns[i]))
+		} else if len(matched[i]) == 0 {
+			return errNoPath.New("path", shown(l.store, l.patterns[i]))
 		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	var roots []node
+	for _, entry := range slices.Concat(matched...) {
+		if entry.Folder || l.wanted(entry) {
+			roots = append(roots, node{Entry: entry})
+		}
+	}
+	count, err := l.walk(roots)
+	files := make([]dataFile, 0, count)
+	for i := range roots {
+		root := roots[i].Path
+		if !roots[i].Folder {
+			root = path.Dir(root)
+		}
+		files = roots[i].appendFiles(files, root)
 	}
 	return files, err
 }
 
-func hidden(name string) bool {
-	return name[0] == '.' || name[0] == '_' && !strings.Contains(name, "=") || strings.HasSuffix(name, "._COPYING_")
-}
-
-func (l *lister) wanted(name string) bool {
-	return l.nameFilter == nil || slices.ContainsFunc(l.nameFilter, func(pattern string) bool { return matches(pattern, name) })
-}
-
-func matches(pattern, name string) bool {
-	matched, _ := path.Match(pattern, name) // alternatives has checked the pattern
-	return matched
-}
-
-const wildcards = `*?[\`
-
-// glob returns what a pattern names. No wildcard reaches into a write in progress.
-func (l *lister) glob(ctx context.Context, pattern string) ([]store.Entry, error) {
-	patterns, err := alternatives(pattern)
-	var found []store.Entry
-	for i := 0; i < len(patterns) && err == nil; i++ {
-		found, err = l.match(ctx, found, "/", patterns[i])
+func (n *node) appendFiles(files []dataFile, root string) []dataFile {
+	if !n.Folder {
+		return append(files, dataFile{Entry: n.Entry, root: root})
 	}
-	slices.SortFunc(found, func(a, b store.Entry) int { return strings.Compare(a.Path, b.Path) })
-	return slices.CompactFunc(found, store.Entry.Same), err
+	for i := range n.children {
+		files = n.children[i].appendFiles(files, root)
+	}
+	return files
 }
 
-func (l *lister) match(ctx context.Context, found []store.Entry, folder, pattern string) ([]store.Entry, error) {
-	wild := strings.IndexAny(pattern, wildcards)
-	if wild < 0 {
-		entry, err := l.store.Stat(ctx, path.Join(folder, pattern))
-		if err != nil {
-			return found, unlessMissing(err)
+// walk fills in the folders, all those of a level at once, and counts the files.
+func (l *listing) walk(roots []node) (count int, err error) {
+	read := l.readFolder
+	if objects, ok := l.store.(store.Objects); ok {
+		read = func(folder *node) error { return l.readTree(objects, folder) }
+	}
+	for level := []*node{{children: roots}}; len(level) > 0 && err == nil; {
+		var folders []*node
+		for _, parent := range level {
+			for i := range parent.children {
+				if child := &parent.children[i]; child.Folder {
+					folders = append(folders, child)
+				} else {
+					count++
+				}
+			}
 		}
-		return append(found, entry), nil
+		level, err = folders, inParallel(l.ctx, threads(l.store), len(folders), func(i int) error { return read(folders[i]) })
 	}
-	start := strings.LastIndexByte(pattern[:wild], '/') + 1
-	part, rest, _ := strings.Cut(pattern[start:], "/")
-	entries, err := l.store.List(ctx, path.Join(folder, pattern[:start]))
-	for i := 0; i < len(entries) && err == nil; i++ {
-		name := path.Base(entries[i].Path)
-		if matches(part, name) && !strings.HasPrefix(name, stagingPrefix) && (rest == "" || entries[i].Folder) {
-			found, err = l.match(ctx, found, entries[i].Path, rest)
+	return count, err
+}
+
+func (l *listing) readFolder(folder *node) error {
+	entries, err := l.store.List(l.ctx, folder.Path)
+	folder.children = make([]node, 0, len(entries))
+	for _, entry := range entries {
+		if hidden(path.Base(entry.Path)) {
+			l.watch.Saw(entry)
+		} else if entry.Folder || l.wanted(entry) {
+			folder.children = append(folder.children, node{Entry: entry})
 		}
 	}
-	return found, unlessMissing(err)
+	return store.UnlessMissing(err) // as in Spark, a folder that has just been deleted is empty
 }
 
-func unlessMissing(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+// readTree gives a folder the files at every depth, which costs a request for each thousand.
+func (l *listing) readTree(objects store.Objects, folder *node) error {
+	entries, err := objects.ListAll(l.ctx, folder.Path)
+	for _, entry := range entries {
+		if l.wanted(entry) && !slices.ContainsFunc(strings.Split(entry.Path[len(folder.Path)+1:], "/"), hidden) {
+			folder.children = append(folder.children, node{Entry: entry})
+		}
 	}
 	return err
 }
 
-const maxAlternatives = 100_000
-
-// alternatives expands Hadoop's {a,b} into patterns that [path.Match] takes.
-func alternatives(pattern string) ([]string, error) {
-	var done []string
-	for todo := []string{strings.ReplaceAll(pattern, "[!", "[^")}; len(todo) > 0; todo = todo[1:] {
-		before, choices, after, closed := cutBraces(todo[0])
-		for _, choice := range choices {
-			todo = append(todo, before+choice+after)
-		}
-		if _, err := path.Match(todo[0], ""); err != nil || !closed || len(todo)+len(done) > maxAlternatives {
-			return nil, errGlob.New("pattern", pattern)
-		}
-		if choices == nil {
-			done = append(done, todo[0])
-		}
-	}
-	return done, nil
+func hidden(name string) bool {
+	return name == "" || name[0] == '.' || name[0] == '_' && !strings.Contains(name, "=") || strings.HasSuffix(name, "._COPYING_")
 }
 
-// cutBraces splits a pattern around its first braces, if it has any.
-func cutBraces(pattern string) (before string, choices []string, after string, closed bool) {
-	depth, start := 0, 0
-	for i := 0; i < len(pattern); i++ {
-		switch c := pattern[i]; {
-		case c == '\\':
-			i++
-		case c == '{':
-			if depth++; depth == 1 {
-				before, start = pattern[:i], i+1
-			}
-		case c == ',' && depth == 1:
-			choices, start = append(choices, pattern[start:i]), i+1
-		case c == '}' && depth > 0:
-			if depth--; depth == 0 {
-				return before, append(choices, pattern[start:i]), pattern[i+1:], true
-			}
-		}
-	}
-	return "", nil, "", depth == 0
+func (l *lister) wanted(file store.Entry) bool {
+	name, modified := path.Base(file.Path), file.Modified.Truncate(time.Millisecond)
+	return !hidden(name) && (l.after.IsZero() || modified.After(l.after)) && (l.before.IsZero() || modified.Before(l.before)) &&
+		(l.nameFilter == nil || slices.ContainsFunc(l.nameFilter, func(pattern string) bool { return matches(pattern, name) }))
 }
 
 var errVanished = sqlerr.Define("FAILED_READ_FILE.FILE_NOT_EXIST", "KD001", sqlerr.General,

@@ -1,52 +1,53 @@
 package file
 
 import (
-	"errors"
-	"fmt"
-	"io"
-	"path"
+	"slices"
 
-	"github.com/firesteel-sql/firesteel/internal/cast"
-	"github.com/firesteel-sql/firesteel/internal/codec"
 	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
-// maxSinkBytes is what a sink's files may hold in memory, in all.
-const maxSinkBytes = 128 << 20
+const (
+	maxSinkBytes = 256 << 20
+	// rowsPerTurn is how many rows an output gets at a time, on average and memory allowing.
+	rowsPerTurn = 32 << 10
+	// restingBytes is about what a flushed encoder keeps for each column.
+	restingBytes = 1 << 10
+)
 
-// Sink writes the rows of one partition, on one goroutine.
+// Sink writes the rows of one partition, for one goroutine.
+//
+// Rows for several folders or buckets are held, and then encoded an output at a
+// time. Half of the sink's memory is for those rows, and half for the encoders.
 type Sink struct {
-	write     *Write
-	partition int
-	byFolder  map[string]*output
-	buffered  int64
-
-	// For partition folders.
-	keys     *key.Set
-	byKey    []*output
-	printers []func(dst []byte, v *vector.Vector, row int) []byte
-	ids      []uint32
-
-	data, gathered vector.Batch
+	write   *Write
+	router  *router // nil if there is one output
+	outputs []*output
+	held    *vector.Batch
+	data    vector.Batch
+	charged int64
+	encoded int64 // the bytes that the encoders hold
 }
 
 // Open returns the sink of a partition. It may be called from several goroutines.
 func (w *Write) Open(partition int) (*Sink, error) {
-	s := &Sink{write: w, partition: partition, byFolder: map[string]*output{}}
-	var keyTypes []*types.Type
-	for _, column := range w.partitionColumns {
-		t := w.spec.Schema[column].Type
-		if t.Kind == types.KindString {
-			t = types.String // values that a collation finds equal keep their own folders
-		}
-		keyTypes, s.printers = append(keyTypes, t), append(s.printers, cast.Printer(t, cast.StyleCast, w.settings))
+	w.sinks.Add(1)
+	s := &Sink{write: w}
+	if len(w.partitionColumns) == 0 && w.spec.Buckets.Count == 0 {
+		s.outputs = []*output{w.newOutput(place{bucket: noBucket}, partition)}
+		return s, nil
 	}
-	if keyTypes != nil {
-		s.keys = key.NewSet(keyTypes)
-	}
+	s.router, s.held = w.newRouter(partition), vector.NewBatch(w.dataTypes())
 	return s, nil
+}
+
+func (w *Write) dataTypes() []*types.Type {
+	all := make([]*types.Type, len(w.dataColumns))
+	for i, column := range w.dataColumns {
+		all[i] = w.spec.Schema[column].Type
+	}
+	return all
 }
 
 // Write adds rows.
@@ -55,17 +56,10 @@ func (s *Sink) Write(batch *vector.Batch) error {
 		return nil
 	}
 	s.data.Columns, s.data.Len = pick(s.data.Columns[:0], batch, s.write.dataColumns), batch.Len
-	if s.keys == nil {
-		return s.write.failed(s.add(s.output(""), &s.data))
+	if s.router == nil {
+		return s.write.failed(s.writeOne(s.outputs[0]))
 	}
-	for _, out := range s.route(batch) {
-		s.gathered.Gather(&s.data, out.routed)
-		out.routed = out.routed[:0]
-		if err := s.add(out, &s.gathered); err != nil {
-			return s.write.failed(err)
-		}
-	}
-	return nil
+	return s.write.failed(s.hold(batch))
 }
 
 func pick(dst []*vector.Vector, batch *vector.Batch, columns []int) []*vector.Vector {
@@ -75,160 +69,119 @@ func pick(dst []*vector.Vector, batch *vector.Batch, columns []int) []*vector.Ve
 	return dst
 }
 
-// route tells each row to its output, and returns those that have any.
-func (s *Sink) route(batch *vector.Batch) (outputs []*output) {
-	keys := pick(nil, batch, s.write.partitionColumns)
-	s.ids = append(s.ids[:0], vector.Identity(batch.Len)...)
-	s.keys.Insert(keys, s.ids)
-	s.byKey = append(s.byKey, make([]*output, s.keys.Len()-len(s.byKey))...)
-	for row, id := range s.ids {
-		if s.byKey[id] == nil {
-			s.byKey[id] = s.output(s.folder(keys, row))
-		}
-		out := s.byKey[id]
-		if out.routed = append(out.routed, uint32(row)); len(out.routed) == 1 {
-			outputs = append(outputs, out)
-		}
-	}
-	return outputs
-}
+func (s *Sink) charge(bytes int64) error { return s.write.account.Resize(&s.charged, bytes) }
 
-func (s *Sink) folder(keys []*vector.Vector, row int) string {
-	var folder []byte
-	for i, v := range keys {
-		var text []byte
-		if !v.IsNull(row) {
-			text = s.printers[i](nil, v, row)
-		}
-		if len(text) == 0 {
-			text = []byte(nullFolder)
-		}
-		folder = append(appendEscaped(folder, []byte(s.write.spec.PartitionBy[i])), '=')
-		folder = append(appendEscaped(folder, text), '/')
-	}
-	return string(folder)
-}
-
-func (s *Sink) output(folder string) *output {
-	if s.byFolder[folder] == nil {
-		s.byFolder[folder] = s.write.newOutput(folder, s.partition)
-	}
-	return s.byFolder[folder]
-}
-
-func (s *Sink) add(out *output, batch *vector.Batch) error {
-	s.buffered -= out.buffered()
-	err := out.add(batch)
-	if s.buffered += out.buffered(); err != nil || s.buffered <= maxSinkBytes {
+func (s *Sink) writeOne(out *output) error {
+	if err := out.add(&s.data); err != nil {
 		return err
 	}
-	s.buffered = 0
-	for _, out := range s.byFolder {
+	if size := out.buffered(); size <= s.write.sinkBytes && s.charge(size) == nil {
+		return nil
+	}
+	return out.flush()
+}
+
+func (s *Sink) hold(batch *vector.Batch) error {
+	s.outputs = s.router.route(batch, s.held.Len, s.outputs)
+	s.held.Append(&s.data)
+	size := s.held.Size() + 8*int64(s.held.Len)
+	switch {
+	case s.charge(size+s.encoded+s.router.size()) != nil: // other operators need the memory
+		s.encoded = 0
+		if err := s.drain(0, true); err != nil {
+			return err
+		}
+	case size > s.write.sinkBytes/2:
+		if err := s.drain(s.write.sinkBytes/2, true); err != nil {
+			return err
+		}
+	case s.held.Len >= rowsPerTurn*len(s.outputs) && s.write.sortColumns == nil:
+		return s.drain(s.write.sinkBytes/2, false)
+	default:
+		return nil
+	}
+	return s.charge(s.encoded + s.router.size())
+}
+
+// drain encodes the held rows, and leaves the encoders at most so many bytes: it
+// flushes those that are over their share, or ends their files if that is too small.
+func (s *Sink) drain(allowed int64, free bool) error {
+	w := s.write
+	share := allowed / int64(max(len(s.outputs), 1))
+	resting := restingBytes * int64(len(w.dataColumns)+1)
+	// A sorted file cannot take later rows.
+	finish := share < resting || w.sortColumns != nil
+	threads := max(1, w.spec.Threads/int(w.sinks.Load()))
+	err := inParallel(w.ctx, threads, len(s.outputs), func(i int) error {
+		out := s.outputs[i]
+		switch err := s.encode(out); {
+		case err != nil:
+			return err
+		case finish:
+			return out.finish()
+		case out.buffered() > share-resting:
+			return out.flush()
+		}
+		return nil
+	})
+	s.encoded = 0
+	for _, out := range s.outputs {
 		if out.encoder != nil {
-			if err := out.rest(out.encoder.Flush()); err != nil {
-				return err
-			}
+			s.encoded += out.buffered() + resting
 		}
 	}
-	return nil
+	if s.held.Len = 0; free {
+		s.held = vector.NewBatch(w.dataTypes())
+	}
+	for _, column := range s.held.Columns {
+		column.Reset(column.Type, 0)
+	}
+	return err
 }
 
-// Close ends the sink's files.
-func (s *Sink) Close() error {
-	for _, out := range s.byFolder {
-		if err := out.finish(); err != nil {
-			return s.write.failed(err)
+// encode gives an output its held rows.
+func (s *Sink) encode(out *output) (err error) {
+	rows := out.held
+	if out.held = nil; s.write.sortColumns != nil {
+		if rows, err = s.sorted(rows); err != nil {
+			return err
 		}
 	}
-	return nil
-}
-
-// output is one partition's files in one folder. A file is open only while bytes
-// go into it, so any number of outputs need one descriptor.
-type output struct {
-	write     *Write
-	folder    string
-	partition int
-	routed    []uint32 // its rows of the current batch
-
-	files   int
-	name    string
-	rows    int
-	encoder codec.Encoder // nil between files
-	file    io.WriteCloser
-}
-
-func (w *Write) newOutput(folder string, partition int) *output {
-	return &output{write: w, folder: folder, partition: partition}
-}
-
-func (o *output) start() {
-	w, separator := o.write, "-"
-	if o.folder != "" {
-		separator = "."
-	}
-	o.name = fmt.Sprintf("%spart-%05d-%s%sc%03d%s", o.folder, o.partition, w.id, separator, o.files, w.writer.Extension())
-	o.files, o.rows, o.encoder = o.files+1, 0, w.writer.NewEncoder(o)
-	w.mutex.Lock()
-	defer w.mutex.Unlock()
-	w.files = append(w.files, o.name)
-}
-
-func (o *output) add(batch *vector.Batch) error {
-	limit := o.write.maxFileRows
-	for from := 0; from < batch.Len; {
-		if o.encoder == nil {
-			o.start()
-		}
-		part := batch
-		if limit > 0 {
-			part = new(vector.Batch)
-			part.Slice(batch, from, min(batch.Len-from, limit-o.rows))
-		}
-		from, o.rows = from+part.Len, o.rows+part.Len
-		err := o.rest(o.encoder.Write(part))
-		if err == nil && o.rows == limit {
-			err = o.finish()
-		}
-		if err != nil {
+	gathered := s.write.batches.Get().(*vector.Batch)
+	defer s.write.batches.Put(gathered)
+	for part := range slices.Chunk(rows, vector.BatchRows) {
+		gathered.Gather(s.held, part)
+		if err := out.add(gathered); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (o *output) buffered() int64 {
-	if o.encoder == nil {
-		return 0
+func (s *Sink) sorted(rows []uint32) ([]uint32, error) {
+	orders := make([]key.Order, len(s.write.sortColumns))
+	for i, column := range s.write.sortColumns {
+		orders[i] = key.Order{Values: new(vector.Vector), NullsFirst: true}
+		orders[i].Values.Gather(s.held.Columns[slices.Index(s.write.dataColumns, column)], rows)
 	}
-	return o.encoder.Buffered()
-}
-
-// Write takes the encoder's bytes.
-func (o *output) Write(data []byte) (int, error) {
-	if o.file == nil {
-		file, err := o.write.store.Append(o.write.ctx, path.Join(o.write.staging, o.name))
-		if err != nil {
-			return 0, err
+	order, err := key.Sort(orders, len(rows), func(tasks int, task func(int)) error {
+		for i := range tasks {
+			task(i)
 		}
-		o.file = file
-	}
-	return o.file.Write(data)
-}
-
-// rest closes the file after a call to the encoder, whose error it is given.
-func (o *output) rest(err error) error {
-	if o.file != nil {
-		err, o.file = errors.Join(err, o.file.Close()), nil
-	}
-	return err
-}
-
-func (o *output) finish() error {
-	if o.encoder == nil {
 		return nil
+	})
+	for i, at := range order {
+		order[i] = rows[at]
 	}
-	err := o.rest(o.encoder.Close())
-	o.encoder = nil
-	return err
+	return order, err
+}
+
+// Close ends the sink's files.
+func (s *Sink) Close() error {
+	defer s.write.sinks.Add(-1)
+	defer s.charge(0) //nolint:errcheck // giving memory back cannot fail
+	if s.router == nil {
+		return s.write.failed(s.outputs[0].finish())
+	}
+	return s.write.failed(s.drain(0, true))
 }

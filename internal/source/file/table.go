@@ -97,7 +97,7 @@ func (t *table) configure(paths []string) (err error) {
 	}
 	t.patterns = make([]string, len(paths))
 	for i, path := range paths {
-		if t.store, t.patterns[i], err = locate(path); err != nil {
+		if t.store, t.patterns[i], err = t.locate(path); err != nil {
 			return err
 		}
 	}
@@ -107,7 +107,7 @@ func (t *table) configure(paths []string) (err error) {
 		}
 	}
 	if base := t.options.Get("basePath", ""); base != "" {
-		if _, t.basePath, err = locate(base); err != nil {
+		if _, t.basePath, err = t.locate(base); err != nil {
 			return err
 		}
 	}

@@ -1,28 +1,27 @@
 package file
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io/fs"
-	"path"
+	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/google/uuid"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/codec"
+	"github.com/firesteel-sql/firesteel/internal/coerce"
 	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/memory"
+	"github.com/firesteel-sql/firesteel/internal/source/file/commit"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/store"
 	"github.com/firesteel-sql/firesteel/internal/types"
-)
-
-const (
-	stagingPrefix = ".firesteel-staging-"
-	successMarker = "_SUCCESS"
+	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
 var (
@@ -36,6 +35,8 @@ var (
 		"Partition column `<col>` not found in schema <schemaCatalog>.")
 	errPartitionType = sqlerr.Define("INVALID_PARTITION_COLUMN_DATA_TYPE", "0A000", sqlerr.Analysis,
 		"Cannot use <type> for a partition column.")
+	errBucketColumn = sqlerr.Define("INVALID_BUCKET_COLUMN", "42601", sqlerr.Analysis,
+		"Cannot bucket or sort by <columnName>: it must be a column that can be ordered, and no partition column.")
 )
 
 // WriteSpec says what to write, and where.
@@ -55,6 +56,9 @@ type WriteSpec struct {
 	// name; nil is NULL. The rows must still hold those columns, with those values.
 	Static  map[string]*string
 	Buckets Buckets
+
+	Threads int            // the most that may encode at once; 0 for one
+	Budget  *memory.Budget // nil for no limit
 }
 
 // Buckets spreads each folder's rows over files by Spark's hash of some columns.
@@ -63,23 +67,31 @@ type Buckets struct {
 	By, SortBy []string
 }
 
-// Write is a write in progress. Its files lie in a hidden folder until Commit,
-// so the target is not touched, and may be read, while they are made.
+// Write is a write in progress. Its files stay hidden until Commit, so the target
+// is not touched, and may be read, while they are made.
 type Write struct {
 	access
-	ctx             context.Context
-	spec            WriteSpec
-	store           store.Store
-	target, staging string
-	id              string
+	ctx    context.Context
+	spec   WriteSpec
+	target string // as errors show it
+	stage  commit.Stage
+	id     string
 
-	writer           codec.Writer
-	dataColumns      []int
-	partitionColumns []int
-	maxFileRows      int // 0 for no limit
+	writer                     codec.Writer
+	dataColumns                []int
+	partitionColumns           []int
+	bucketColumns, sortColumns []int
+	maxFileRows                int // 0 for no limit
 
-	mutex sync.Mutex
-	files []string // below staging
+	account   *memory.Account
+	sinkBytes int64        // what one sink may hold
+	sinks     atomic.Int32 // those that are open
+	started   atomic.Bool  // whether there is a file
+	batches   sync.Pool
+
+	mutex   sync.Mutex
+	folders map[string]bool // those that have rows
+	failure error           // the first; after it, rows may be missing
 }
 
 // BeginWrite checks a write and starts it. It returns nil if the mode is Ignore
@@ -89,45 +101,32 @@ func BeginWrite(ctx context.Context, spec WriteSpec) (*Write, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Write{access: a, ctx: ctx, spec: spec, id: uuid.NewString()}
+	s, target, err := a.locate(spec.Path)
+	if err != nil {
+		return nil, err
+	}
+	return a.beginWrite(ctx, spec, s, target)
+}
+
+func (a access) beginWrite(ctx context.Context, spec WriteSpec, s store.Store, target string) (*Write, error) {
+	w := &Write{access: a, ctx: ctx, spec: spec, target: shown(s, target), id: uuid.NewString(), folders: map[string]bool{}}
+	w.batches.New = func() any { return new(vector.Batch) }
+	budget := cmp.Or(spec.Budget, memory.NewBudget(math.MaxInt64))
+	w.account, w.sinkBytes = budget.Open("A write"), min(maxSinkBytes, budget.Limit()/int64(2*max(spec.Threads, 1)))
 	if err := w.configure(); err != nil {
 		return nil, err
 	}
-	if w.store, w.target, err = locate(spec.Path); err != nil {
+	scope, err := w.scope()
+	if err != nil {
 		return nil, err
 	}
-	existing, err := w.nearest(w.target)
-	if err != nil {
-		return nil, w.failed(err)
-	}
-	home := existing.Path // of the staging folder, which must be on the target's device
-	if existing.Path == w.target {
-		switch spec.Mode {
-		case ast.Ignore:
-			return nil, nil
-		case ast.ErrorIfExists:
-			return nil, errExists.New("outputPath", shown(w.store, w.target))
-		case ast.Overwrite:
-			if w.target, err = w.store.Resolve(ctx, w.target); err != nil {
-				return nil, w.failed(err)
-			}
-			home = path.Dir(w.target)
-		}
-	}
-	w.staging = path.Join(home, stagingPrefix+w.id)
-	if err := w.store.MakeFolder(ctx, w.staging); err != nil {
+	if w.stage, err = commit.Begin(ctx, commit.Request{Store: s, Target: target, Mode: spec.Mode, Scope: scope}); err != nil {
 		return nil, w.failed(err)
 	}
 	return w, nil
 }
 
 func (w *Write) configure() (err error) {
-	if err := w.refuse("static", "partitionOverwriteMode"); err != nil {
-		return err
-	}
-	if w.spec.Dynamic || len(w.spec.Static) > 0 || w.spec.Buckets.Count > 0 {
-		return sqlerr.NotImplemented("partition overwrites and buckets")
-	}
 	limit := w.options.Get("maxRecordsPerFile", "0")
 	if w.maxFileRows, err = strconv.Atoi(limit); err != nil {
 		return codec.ErrOption.New("option", "maxRecordsPerFile", "value", limit, "expected", "a whole number")
@@ -157,95 +156,62 @@ func (w *Write) configure() (err error) {
 	if len(data) == 0 && len(schema) > 0 {
 		return errAllPartitions.New()
 	}
+	if w.bucketColumns, err = w.findBucketColumns(w.spec.Buckets.By); err != nil {
+		return err
+	}
+	if w.sortColumns, err = w.findBucketColumns(w.spec.Buckets.SortBy); err != nil {
+		return err
+	}
 	w.writer, err = w.format.NewWriter(data)
 	return err
 }
 
-// nearest returns the path, or else the nearest one above it that exists.
-func (w *Write) nearest(at string) (store.Entry, error) {
-	for {
-		entry, err := w.store.Stat(w.ctx, at)
-		if !errors.Is(err, fs.ErrNotExist) || at == "/" {
-			return entry, err
+func (w *Write) findBucketColumns(names []string) (columns []int, err error) {
+	for _, name := range names {
+		column := w.find(w.spec.Schema, name)
+		if !slices.Contains(w.dataColumns, column) || !coerce.Orderable(w.spec.Schema[column].Type) {
+			return nil, errBucketColumn.New("columnName", types.Quote(name))
 		}
-		at = path.Dir(at)
+		columns = append(columns, column)
 	}
+	return columns, nil
 }
 
-// failed labels an error of the store's.
+// failed labels an error of the store's, and remembers it.
 func (w *Write) failed(err error) error {
-	if _, labelled := errors.AsType[*sqlerr.Error](err); labelled || err == nil || w.ctx.Err() != nil {
-		return err
+	switch _, labelled := errors.AsType[*sqlerr.Error](err); {
+	case err == nil, errors.Is(err, commit.ErrExists) && w.spec.Mode == ast.Ignore:
+		return nil
+	case errors.Is(err, commit.ErrExists):
+		err = errExists.New("outputPath", w.target)
+	case !labelled && w.ctx.Err() == nil:
+		err = codec.FileError(errWrite, w.target, err)
 	}
-	return codec.FileError(errWrite, shown(w.store, w.target), err)
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.failure = cmp.Or(w.failure, err)
+	return err
 }
 
 // Commit publishes the files of every sink, all of which must be closed. If it
-// fails, the target is as it was.
+// fails, a local target is as it was.
 func (w *Write) Commit() error {
 	defer w.Abort()
-	if len(w.files) == 0 && len(w.partitionColumns) == 0 { // a file keeps the schema
-		empty := w.newOutput("", 0)
+	if w.failure != nil {
+		return w.failure
+	}
+	if !w.started.Load() && len(w.partitionColumns) == 0 && w.spec.Buckets.Count == 0 { // a file keeps the schema
+		empty := w.newOutput(place{bucket: noBucket}, 0)
 		empty.start()
 		if err := empty.finish(); err != nil {
 			return w.failed(err)
 		}
 	}
-	marker, err := w.store.Append(w.ctx, path.Join(w.staging, successMarker))
-	if err == nil {
-		err = errors.Join(marker.Close(), w.ctx.Err())
-	}
-	if err == nil {
-		err = w.publish()
-	}
-	return w.failed(err)
-}
-
-func (w *Write) publish() error {
-	if err := w.store.MakeFolder(w.ctx, path.Dir(w.target)); err != nil {
-		return err
-	}
-	_, err := w.store.Stat(w.ctx, w.target)
-	if errors.Is(err, fs.ErrNotExist) {
-		// Another writer may yet be first.
-		if err = w.store.Move(w.ctx, w.staging, w.target); !errors.Is(err, fs.ErrExist) {
-			return err
-		}
-	} else if err != nil {
-		return err
-	}
-	switch w.spec.Mode {
-	case ast.Overwrite:
-		return w.store.Swap(w.ctx, w.staging, w.target)
-	case ast.Append:
-		return w.moveFiles()
-	case ast.ErrorIfExists:
-		return errExists.New("outputPath", shown(w.store, w.target))
-	}
-	return nil
-}
-
-// moveFiles adds the staged files to the target, or takes them all back.
-func (w *Write) moveFiles() error {
-	slices.SortFunc(w.files, strings.Compare)
-	for moved, name := range append(w.files, successMarker) {
-		to := path.Join(w.target, name)
-		err := w.store.MakeFolder(w.ctx, path.Dir(to))
-		if err == nil {
-			err = w.store.Move(w.ctx, path.Join(w.staging, name), to)
-		}
-		if err != nil {
-			for _, name := range w.files[:moved] {
-				err = errors.Join(err, w.store.Remove(context.WithoutCancel(w.ctx), path.Join(w.target, name)))
-			}
-			return err
-		}
-	}
-	return nil
+	return w.failed(w.stage.Publish())
 }
 
 // Abort deletes what has not been published. It may follow Commit.
 func (w *Write) Abort() {
-	// What cannot be deleted stays hidden, and the write's own error matters more.
-	_ = w.store.Remove(context.WithoutCancel(w.ctx), w.staging)
+	w.stage.Close()
+	w.account.Release()
 }
