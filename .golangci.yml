@@ -48,6 +48,8 @@ linters:
             - &resolve {pkg: github.com/firesteel-sql/firesteel/internal/resolve}
             - &optimize {pkg: github.com/firesteel-sql/firesteel/internal/optimize}
             - &exec {pkg: github.com/firesteel-sql/firesteel/internal/exec}
+            - &catalog {pkg: github.com/firesteel-sql/firesteel/internal/catalog}
+            - &command {pkg: github.com/firesteel-sql/firesteel/internal/command}
             - &session {pkg: github.com/firesteel-sql/firesteel/internal/session}
             - &connect {pkg: github.com/firesteel-sql/firesteel/internal/connect}
             - &root {pkg: github.com/firesteel-sql/firesteel$}
@@ -58,19 +60,20 @@ linters:
             - "**/internal/simd/**"
             - "**/internal/memory/**"
             - "!$test"
-          deny: [*ast, *plan, *function, *source, *parser, *cast, *coerce, *eval, *codec,
-            *function-plugins, *source-plugins, *resolve, *optimize, *exec, *session,
+          deny: [*ast, *catalog, *plan, *function, *source, *parser, *cast, *coerce, *eval, *codec,
+            *function-plugins, *source-plugins, *resolve, *optimize, *exec, *command, *session,
             *connect, *root]
         contracts:
           files:
             - "**/internal/ast/**"
+            - "**/internal/catalog/**"
             - "**/internal/plan/**"
             - "**/internal/coerce/**"
             - "**/internal/function/*.go"
             - "**/internal/source/*.go"
             - "!$test"
           deny: [*parser, *cast, *eval, *codec, *function-plugins, *source-plugins,
-            *resolve, *optimize, *exec, *session, *connect, *root]
+            *resolve, *optimize, *exec, *command, *session, *connect, *root]
         machinery:
           files:
             - "**/internal/parser/**"
@@ -78,29 +81,34 @@ linters:
             - "**/internal/eval/**"
             - "**/internal/codec/**"
             - "!$test"
-          deny: [*function-plugins, *source-plugins, *resolve, *optimize, *exec, *session,
+          deny: [*function-plugins, *source-plugins, *resolve, *optimize, *exec, *command, *session,
             *connect, *root]
         plugins:
           files:
             - "**/internal/function/*/**"
             - "**/internal/source/*/**"
             - "!$test"
-          deny: [*resolve, *optimize, *exec, *session, *connect, *root]
+          deny: [*resolve, *optimize, *exec, *command, *session, *connect, *root]
         resolve:
           files:
             - "**/internal/resolve/**"
             - "!$test"
-          deny: [*optimize, *exec, *session, *connect, *root]
+          deny: [*optimize, *exec, *command, *session, *connect, *root]
         optimize:
           files:
             - "**/internal/optimize/**"
             - "!$test"
-          deny: [*resolve, *exec, *session, *connect, *root]
+          deny: [*resolve, *exec, *command, *session, *connect, *root]
         exec:
           files:
             - "**/internal/exec/**"
             - "!$test"
-          deny: [*resolve, *optimize, *session, *connect, *root]
+          deny: [*resolve, *optimize, *command, *session, *connect, *root]
+        command:
+          files:
+            - "**/internal/command/**"
+            - "!$test"
+          deny: [*session, *connect, *root]
         session:
           files:
             - "**/internal/session/**"

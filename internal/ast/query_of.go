@@ -12,6 +12,28 @@ func QueryOf(statement Statement) *Relation {
 		return &s.Query
 	case *Write:
 		return &s.Input
+	case *Insert:
+		return &s.Query
+	case *CreateTable:
+		if s.Query != nil {
+			return &s.Query
+		}
+	case *Inspect:
+		if s.Query != nil {
+			return &s.Query
+		}
 	}
 	return nil
+}
+
+// QueriesOf is [QueryOf] for a statement that may be a [Sequence].
+func QueriesOf(statement Statement) (queries []*Relation) {
+	if sequence, ok := statement.(*Sequence); ok {
+		for _, s := range sequence.Statements {
+			queries = append(queries, QueriesOf(s)...)
+		}
+	} else if query := QueryOf(statement); query != nil {
+		queries = append(queries, query)
+	}
+	return queries
 }

@@ -25,7 +25,8 @@ type (
 	CreateView struct {
 		Pos
 		Name    string
-		Columns []string
+		Columns []ViewColumn
+		Comment *string
 		Query   Relation
 		Replace bool
 		Global  bool

@@ -73,6 +73,8 @@ func (c conversion) step() step {
 		return c.nulls
 	case from.IsNested() && from.Kind == to.Kind:
 		return c.nested()
+	case to.Bound != types.Unbounded && from.Kind == types.KindString:
+		return c.toLength(c.mode == plan.ANSI)
 	case sameBits(from, to):
 		return c.alias
 	case to.Kind == types.KindString:

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
-	"github.com/firesteel-sql/firesteel/internal/connect/decode"
 	pb "github.com/firesteel-sql/firesteel/internal/connect/sparkpb"
 	"github.com/firesteel-sql/firesteel/internal/session"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -50,26 +49,22 @@ func (e *execution) run(ctx context.Context, plan *pb.Plan) error {
 		}
 		return e.sendValue(ctx, "html_string", types.String, rows.html())
 	case *pb.Relation_Catalog:
-		return e.catalog(ctx, op.Catalog)
+		if drop := op.Catalog.GetDropTempView(); drop != nil {
+			return e.sendValue(ctx, "value", types.Boolean, e.session.DropView(drop.GetViewName(), false))
+		}
+		if drop := op.Catalog.GetDropGlobalTempView(); drop != nil {
+			return e.sendValue(ctx, "value", types.Boolean, e.session.DropView(drop.GetViewName(), true))
+		}
 	}
-	prepared, err := e.session.prepare(ctx, plan.GetRoot())
+	statement, err := e.session.decoder().Root(plan.GetRoot())
+	if err != nil {
+		return err
+	}
+	prepared, err := e.session.Prepare(ctx, statement)
 	if err != nil {
 		return err
 	}
 	return e.sendRows(ctx, prepared.Schema, prepared.Run)
-}
-
-func (e *execution) catalog(ctx context.Context, call *pb.Catalog) error {
-	var dropped bool
-	switch op := call.GetCatType().(type) {
-	case *pb.Catalog_DropTempView:
-		dropped = e.session.DropView(op.DropTempView.GetViewName(), false)
-	case *pb.Catalog_DropGlobalTempView:
-		dropped = e.session.DropView(op.DropGlobalTempView.GetViewName(), true)
-	default:
-		return decode.Unsupported("catalog call", call, "cat_type")
-	}
-	return e.sendValue(ctx, "value", types.Boolean, dropped)
 }
 
 func (e *execution) command(ctx context.Context, command *pb.Command) error {

@@ -15,6 +15,7 @@ import (
 type Env struct {
 	Settings *conf.Settings
 	Now      time.Time // the statement's start, for current_timestamp
+	Database string    // the session's current one
 	// Fold evaluates an expression that reads no column; ok is false for any other.
 	Fold func(e plan.Expr) (value types.Value, ok bool, err error)
 }

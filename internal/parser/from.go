@@ -225,15 +225,7 @@ func (p *parser) lateralViews(input ast.Relation) ast.Relation {
 func (p *parser) options() map[string]string {
 	options := map[string]string{}
 	bracketed(p, func() string {
-		start := p.at
-		var key string
-		if p.token().kind == stringToken {
-			var quoted strings.Builder // not stringValue, which would join the value on
-			unquoteString(&quoted, p.source(p.advance()))
-			key = quoted.String()
-		} else {
-			key = strings.Join(p.dottedName(), ".")
-		}
+		start, key := p.at, p.propertyKey()
 		if _, repeated := options[strings.ToLower(key)]; repeated {
 			p.fail(errDuplicateKey.New("keyColumn", types.Quote(key)), start)
 		}

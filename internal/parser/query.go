@@ -43,9 +43,18 @@ func (p *parser) query() ast.Relation {
 	p.nest()
 	defer p.unnest()
 	start := p.at
-	if !p.accept("WITH") {
+	if !p.is("WITH") {
 		return p.queryBody()
 	}
+	with := p.withClause()
+	p.refuseChange()
+	with.Body = p.queryBody()
+	with.Pos = p.from(start)
+	return with
+}
+
+func (p *parser) withClause() *ast.With {
+	p.expect("WITH")
 	with := &ast.With{Recursive: p.peek(1).isIdentifier() && p.peek(1).key != "AS" && p.accept("RECURSIVE")}
 	seen := map[string]bool{}
 	with.Tables = list(p, func() ast.CTE {
@@ -57,15 +66,15 @@ func (p *parser) query() ast.Relation {
 		seen[table.Name] = true
 		return table
 	})
-	p.refuseChange()
-	with.Body = p.queryBody()
-	with.Pos = p.from(start)
 	return with
 }
 
 // refuseChange refuses the statements that may follow WITH or FROM, but are no query.
 func (p *parser) refuseChange() {
-	if p.token().in("INSERT", "UPDATE", "DELETE", "MERGE") {
+	if p.is("INSERT") {
+		p.unexpected()
+	}
+	if p.token().in("UPDATE", "DELETE", "MERGE") {
 		p.unsupported(p.token().key)
 	}
 }

@@ -1,10 +1,7 @@
 package parser
 
 import (
-	"strings"
-
 	"github.com/firesteel-sql/firesteel/internal/ast"
-	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
 // otherStatements holds the first words of Spark's statements that the tree cannot hold.
@@ -33,6 +30,12 @@ func (p *parser) statement() ast.Statement {
 
 func (p *parser) bareStatement() ast.Statement {
 	start := p.at
+	if statement := p.catalogStatement(); statement != nil {
+		if placed, ok := statement.(interface{ Place(ast.Pos) }); ok {
+			placed.Place(p.from(start))
+		}
+		return statement
+	}
 	switch {
 	case p.is("SET"):
 		return p.set()
@@ -40,12 +43,6 @@ func (p *parser) bareStatement() ast.Statement {
 		return p.reset()
 	case p.is("EXPLAIN"):
 		return p.explain()
-	case p.is("CREATE"):
-		return p.createView()
-	case p.accept("DROP", "VIEW"):
-		drop := &ast.DropView{IfExists: p.accept("IF", "EXISTS"), Name: p.qualifiedName()}
-		drop.Pos = p.from(start)
-		return drop
 	case p.is("BEGIN"), p.peek(1).key == ":" && p.peek(2).key == "BEGIN":
 		p.unsupported("SQL scripting (BEGIN … END)")
 	case p.token().in(otherStatements...):
@@ -83,66 +80,29 @@ func (p *parser) explain() ast.Statement {
 	return explain
 }
 
-func (p *parser) createView() ast.Statement {
+// catalogStatement parses a statement about the catalog. It returns nil for any other.
+func (p *parser) catalogStatement() (statement ast.Statement) {
 	start := p.at
-	p.expect("CREATE")
-	view := &ast.CreateView{Replace: p.accept("OR", "REPLACE"), Global: p.accept("GLOBAL")}
-	if !p.acceptAny("TEMPORARY", "TEMP") || !p.accept("VIEW") {
-		p.unsupportedStatement(start)
+	switch p.token().key {
+	case "CREATE", "REPLACE":
+		statement = p.create()
+	case "ALTER":
+		statement = p.alter()
+	case "DROP":
+		statement = p.drop()
+	case "SHOW":
+		statement = p.show()
+	case "DESC", "DESCRIBE":
+		statement = p.describe()
+	case "INSERT", "WITH", "FROM":
+		statement = p.inserts()
+	case "USE", "SET":
+		statement = p.use()
+	case "TRUNCATE", "MSCK", "REPAIR", "REFRESH", "COMMENT":
+		statement = p.upkeep()
 	}
-	if p.accept("IF", "NOT", "EXISTS") {
-		p.fail(errViewIfNotExists.New(), start)
+	if statement == nil {
+		p.at = start
 	}
-	at := p.at
-	name := p.qualifiedName()
-	if view.Name = name[0]; len(name) > 1 {
-		for i, part := range name {
-			name[i] = types.Quote(part)
-		}
-		p.fail(errViewName.New("actualName", strings.Join(name, ".")), at)
-	}
-	if p.is("USING") || p.is("(") && p.afterBrackets(0).key == "USING" {
-		view.Query = p.viewOfFiles()
-	} else {
-		if p.is("(") {
-			view.Columns = bracketed(p, func() string {
-				column := p.declaredName()
-				p.skipComment()
-				return column
-			})
-		}
-		p.skipComment()
-		if p.token().in("TBLPROPERTIES", "WITH", "DEFAULT", "PARTITIONED") {
-			p.unsupported("a temporary view's " + p.token().key + " clause")
-		}
-		p.expect("AS")
-		view.Query = p.query()
-	}
-	view.Pos = p.from(start)
-	return view
-}
-
-func (p *parser) skipComment() {
-	if p.accept("COMMENT") {
-		p.stringValue()
-	}
-}
-
-// viewOfFiles parses [(schema)] USING format [OPTIONS (…)].
-func (p *parser) viewOfFiles() ast.Relation {
-	start, read := p.at, &ast.Read{}
-	if p.is("(") {
-		read.Schema = bracketed(p, p.field)
-	}
-	p.expect("USING")
-	read.Format = strings.Join(p.qualifiedName(), ".")
-	if p.accept("OPTIONS") {
-		read.Options = p.options()
-	}
-	if path, ok := read.Options["path"]; ok {
-		read.Paths = []string{path}
-		delete(read.Options, "path")
-	}
-	read.Pos = p.from(start)
-	return read
+	return statement
 }

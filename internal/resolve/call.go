@@ -89,7 +89,7 @@ func (r *resolver) binding(name string, span sqlerr.Span, args []value) *functio
 
 // apply binds a function or an operator to resolved arguments.
 func (r *resolver) apply(name string, span sqlerr.Span, args ...value) (value, error) {
-	e, label, err := r.Functions.Bind(r.binding(name, span, args))
+	e, label, err := r.Functions.Bind(r.binding(name, span, r.padChars(name, args)))
 	return value{expr: e, label: label}, err
 }
 

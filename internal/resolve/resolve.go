@@ -29,6 +29,7 @@ type Env struct {
 	Call      *function.Env
 	IDs       *plan.IDs
 	Catalog   Catalog
+	Warehouse Warehouse // may be nil
 }
 
 // Catalog finds the views and files that a query names.

@@ -27,6 +27,9 @@ func (r *resolver) table(n *ast.Table) (*relation, error) {
 	if err != nil {
 		return nil, err
 	}
+	if found.stored != nil {
+		return r.storedNow(n, found)
+	}
 	if found.view == nil {
 		return r.scan(found.table), nil
 	}
@@ -37,15 +40,37 @@ func (r *resolver) table(n *ast.Table) (*relation, error) {
 	return rel.qualifiedBy(n.Name...), nil
 }
 
-// target is what a leaf of the tree reads: a view or a table.
+// target is what a leaf of the tree reads: a temporary view, files, or
+// something in the warehouse.
 type target struct {
-	view  *View
-	table source.Table
+	stored *Stored
+	view   *View
+	table  source.Table
+}
+
+// storedNow reads what a name was found to mean, as it is now: a DataFrame's view
+// may have found it long ago.
+func (r *resolver) storedNow(n *ast.Table, found target) (*relation, error) {
+	stored, err := r.Warehouse.Find(r.ctx, "", found.stored.Name, n.Options)
+	if err != nil {
+		return nil, err
+	} else if stored == nil {
+		return nil, errTableNotFound.New("relationName", quoteName(found.stored.Name))
+	}
+	return r.stored(stored)
 }
 
 func (r *resolver) lookUp(n *ast.Table) (target, error) {
-	if view, ok := r.Catalog.View(n.Name); ok {
+	if view, ok := r.Catalog.View(n.Name); ok && !r.view.stored {
+		if r.view.storing != "" {
+			return target{}, errTemporaryInStored.New("obj", "VIEW", "objName", r.view.storing, "tempObj", "VIEW", "tempObjName", quoteName(n.Name))
+		}
 		return target{view: view}, nil
+	}
+	if r.Warehouse != nil {
+		if stored, err := r.Warehouse.Find(r.ctx, r.view.database, n.Name, n.Options); stored != nil || err != nil {
+			return target{stored: stored}, err
+		}
 	}
 	format := strings.ToLower(n.Name[0])
 	if len(n.Name) != 2 || !slices.Contains(fileFormats, format) {

@@ -7,63 +7,80 @@ import (
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/cast"
 	"github.com/firesteel-sql/firesteel/internal/coerce"
 	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
-// View is a temporary view. It is immutable, and is resolved afresh at each use,
-// under the settings that it was made with.
+var errTemporaryInStored = analysis("INVALID_TEMP_OBJ_REFERENCE", "42K0F",
+	"The stored <obj> <objName> cannot read the temporary <tempObj> <tempObjName>. Make both temporary, or both stored.")
+
+// View is a named query. It is immutable, and is resolved afresh at each use,
+// under the settings and in the database that it was made with.
 //
 // A DataFrame's view keeps reading the views and the file listings that it was
 // made from. A view made in SQL looks its tables up again, as Spark's does, and
 // keeps only its column names and types.
 type View struct {
-	name     string
-	query    ast.Relation
-	settings *conf.Settings
-	schema   types.Schema
-	sources  []string                // the query's own name for each column
-	targets  map[ast.Relation]target // what its leaves read; nil if it looks them up again
+	Name     string // as errors show it
+	Query    ast.Relation
+	Settings *conf.Settings
+	Database string
+	Schema   types.Schema
+	Sources  []string // the query's own name for each column
+	// SchemaMode is set for a view in the warehouse, which sees no temporary view.
+	SchemaMode ast.SchemaMode
+
+	targets map[ast.Relation]target // what its leaves read; nil if it looks them up again
 }
 
 // viewContext is what the views around a part of a statement mean for it.
 type viewContext struct {
-	path    []string                // the views being made or expanded, from the outermost
-	targets map[ast.Relation]target // of the nearest view that has them
-	filling bool                    // that view is being made
+	path     []string                // the views being made or expanded, from the outermost
+	targets  map[ast.Relation]target // of the nearest view that has them
+	filling  bool                    // that view is being made
+	database string                  // of the nearest view
+	stored   bool                    // that view is in the warehouse
+	storing  string                  // the name of a view that is being made for the warehouse
 }
 
-// NewView checks a view's query, and names its columns if columns is not empty.
+// NewView checks a temporary view's query, and names its columns if columns is not empty.
 func NewView(ctx context.Context, name string, columns []string, query ast.Relation, env *Env) (*View, error) {
-	v := &View{name: name, query: query, settings: env.Call.Settings}
+	v := &View{Name: types.Quote(name), Query: query}
+	return v, v.Define(ctx, columns, env)
+}
+
+// Define completes a view that has just its Name, Query and any SchemaMode.
+func (v *View) Define(ctx context.Context, columns []string, env *Env) error {
+	v.Settings, v.Database = env.Call.Settings, env.Call.Database
 	r := newResolver(ctx, env)
-	if _, files := query.(*ast.Read); files || !fromSQL(query) {
+	if _, files := v.Query.(*ast.Read); files || !fromSQL(v.Query) {
 		v.targets = map[ast.Relation]target{}
 		r.view = viewContext{targets: v.targets, filling: true}
-	} else {
-		r.view.path = []string{name}
+	} else if r.view.path = []string{v.Name}; v.SchemaMode != "" {
+		r.view.storing = v.Name
 	}
-	rel, err := r.relation(query)
+	rel, err := r.relation(v.Query)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	v.sources = mapped(rel.visible, (*attribute).name)
+	v.Sources = mapped(rel.visible, (*attribute).name)
 	if len(columns) > 0 {
 		if len(columns) != len(rel.visible) {
-			return nil, viewArityError(name, columns, v.sources)
+			return viewArityError(v.Name, columns, v.Sources)
 		}
 		if rel, err = rel.renamedTo(columns); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	v.schema = mapped(rel.visible, func(a *attribute) types.Field { return a.column.Field })
+	v.Schema = mapped(rel.visible, func(a *attribute) types.Field { return a.column.Field })
 	if v.targets == nil {
-		if err := r.checkUnique(mapped(rel.visible, (*attribute).name)); err != nil {
-			return nil, err
-		}
+		return r.checkUnique(v.Schema.Names())
 	}
-	return v, nil
+	return nil
 }
 
 func viewArityError(name string, columns, sources []string) error {
@@ -71,7 +88,7 @@ func viewArityError(name string, columns, sources []string) error {
 	if len(columns) > len(sources) {
 		condition = errViewTooFewColumns
 	}
-	return condition.New("viewName", types.Quote(name), "viewColumns", strings.Join(mapped(columns, types.Quote), ", "),
+	return condition.New("viewName", name, "viewColumns", strings.Join(mapped(columns, types.Quote), ", "),
 		"dataColumns", strings.Join(mapped(sources, types.Quote), ", "))
 }
 
@@ -90,19 +107,20 @@ func (r *resolver) remembered(n ast.Relation, find func() (target, error)) (targ
 
 func (r *resolver) expandView(v *View) (*relation, error) {
 	call := *r.Call
-	call.Settings = v.settings
+	call.Settings = v.Settings
 	inner := &resolver{Env: r.Env, ctx: r.ctx, files: r.files, view: viewContext{targets: v.targets}}
 	inner.Call = &call
 	if v.targets == nil {
 		inner.view = r.view
-		inner.view.path = append(slices.Clip(r.view.path), v.name)
-		if slices.ContainsFunc(r.view.path, func(name string) bool { return r.sameName(name, v.name) }) {
-			return nil, errRecursiveView.New("viewIdent", types.Quote(v.name), "newPath", strings.Join(mapped(inner.view.path, types.Quote), " -> "))
+		inner.view.path = append(slices.Clip(r.view.path), v.Name)
+		if slices.ContainsFunc(r.view.path, func(name string) bool { return r.sameName(name, v.Name) }) {
+			return nil, errRecursiveView.New("viewIdent", v.Name, "newPath", strings.Join(inner.view.path, " -> "))
 		}
 	}
-	rel, err := inner.relation(v.query)
-	if err != nil {
-		return nil, err
+	inner.view.database, inner.view.stored = v.Database, v.SchemaMode != ""
+	rel, err := inner.relation(v.Query)
+	if err != nil || v.SchemaMode == ast.SchemaEvolution {
+		return rel, err
 	}
 	values, err := inner.viewColumns(v, rel)
 	if err != nil {
@@ -113,21 +131,27 @@ func (r *resolver) expandView(v *View) (*relation, error) {
 
 // viewColumns picks a view's columns from its query, whose own may have changed.
 func (r *resolver) viewColumns(v *View, rel *relation) ([]value, error) {
-	values := make([]value, len(v.schema))
+	values := make([]value, len(v.Schema))
 	taken := make(map[string]int, len(values))
-	for i, field := range v.schema {
-		source := v.sources[i]
+	for i, field := range v.Schema {
+		source := v.Sources[i]
 		found, nth := r.called(rel.namespace, source), taken[r.nameKey(source)]
 		taken[r.nameKey(source)]++
 		if nth >= len(found) {
-			return nil, errViewSchemaChange.New("viewName", types.Quote(v.name), "colName", source, "expectedNum", strconv.Itoa(nth+1),
-				"actualCols", "["+strings.Join(mapped(found, (*attribute).name), ",")+"]", "suggestion", "CREATE OR REPLACE TEMPORARY VIEW")
+			return nil, errViewSchemaChange.New("viewName", v.Name, "colName", source, "expectedNum", strconv.Itoa(nth+1),
+				"actualCols", "["+strings.Join(mapped(found, (*attribute).name), ",")+"]", "suggestion", "CREATE OR REPLACE VIEW")
 		}
 		e := found[nth].expr()
-		if !types.EqualIgnoringNulls(e.Type(), field.Type) {
-			if !coerce.IsUpcast(e.Type(), field.Type) {
-				return nil, errUpCast.New("expression", source, "sourceType", quoteType(e.Type()), "targetType", quoteType(field.Type), "details", "")
+		switch {
+		case types.EqualIgnoringNulls(e.Type(), field.Type), v.SchemaMode == ast.SchemaTypeEvolution:
+		case v.SchemaMode == ast.SchemaCompensation:
+			var err error
+			if e, err = cast.New(e, field.Type.AsNullable(), plan.ANSI, r.settings(), sqlerr.Span{}); err != nil {
+				return nil, err
 			}
+		case !coerce.IsUpcast(e.Type(), field.Type):
+			return nil, errUpCast.New("expression", source, "sourceType", quoteType(e.Type()), "targetType", quoteType(field.Type), "details", "")
+		default:
 			e = coerce.To(r.settings(), e, field.Type)
 		}
 		values[i] = value{expr: e, name: field.Name, metadata: field.Metadata, named: true}

@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/firesteel-sql/firesteel/internal/catalog"
+	"github.com/firesteel-sql/firesteel/internal/command"
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/exec"
 	"github.com/firesteel-sql/firesteel/internal/function"
@@ -36,12 +38,11 @@ type Options struct {
 type Engine struct {
 	Memory *memory.Budget
 
-	functions      *function.Registry
-	execution      exec.Options
-	noOptimizer    bool
-	conf           *conf.Store
-	globalDatabase string
-	globalViews    views
+	functions   *function.Registry
+	execution   exec.Options
+	noOptimizer bool
+	conf        *conf.Store
+	shared      *command.Shared
 }
 
 var errNegative = sqlerr.Define("INVALID_ENGINE_OPTION", "22023", sqlerr.IllegalArgument,
@@ -58,8 +59,8 @@ func NewEngine(options Options) (*Engine, error) {
 	values := map[string]string{}
 	maps.Copy(values, options.Conf)
 	warehouse := cmp.Or(options.Warehouse, values[conf.WarehouseKey], "spark-warehouse")
-	if !strings.Contains(warehouse, ":/") {
-		absolute, err := filepath.Abs(warehouse)
+	if path, local := strings.CutPrefix(warehouse, "file:"); local || !strings.Contains(warehouse, ":/") {
+		absolute, err := filepath.Abs(path)
 		if err != nil {
 			return nil, err
 		}
@@ -71,7 +72,8 @@ func NewEngine(options Options) (*Engine, error) {
 		return nil, err
 	}
 	e := &Engine{functions: builtin.Registry(), noOptimizer: options.NoOptimizer, conf: store}
-	e.globalDatabase, _ = store.Get(conf.GlobalDatabaseKey)
+	e.shared = &command.Shared{Catalog: catalog.Open(warehouse)}
+	e.shared.GlobalDatabase, _ = store.Get(conf.GlobalDatabaseKey)
 	e.Memory = memory.NewBudget(options.MemoryLimit)
 	pool := exec.NewPool(cmp.Or(options.Threads, runtime.GOMAXPROCS(0)), e.Memory)
 	e.execution = exec.Options{Pool: pool, Functions: e.functions, BatchRows: options.BatchRows}

@@ -31,16 +31,14 @@ func (s *Session) Prepare(ctx context.Context, statement ast.Statement) (_ *Prep
 		return s.prepareExplain(ctx, statement)
 	case *ast.Write:
 		return s.prepareWrite(ctx, statement)
-	case *ast.CreateView:
-		return s.prepareCreateView(ctx, statement)
-	case *ast.DropView:
-		return s.prepareDropView(statement), nil
+	case *ast.Sequence:
+		return s.prepareSequence(statement), nil
 	case *ast.Set:
 		return s.prepareSet(statement), nil
 	case *ast.Reset:
 		return s.prepareReset(statement), nil
 	}
-	return nil, sqlerr.Internal("no way to run a %T", statement)
+	return s.prepareCommand(statement)
 }
 
 // Run carries out the statement, and passes its rows to consume, in order.
@@ -60,17 +58,16 @@ func (p *Prepared) Explain(ctx context.Context, extended bool) (_ string, err er
 	return p.explain(ctx, extended)
 }
 
-// command returns a statement that has no plan, and whose result is small and
-// made of strings.
-func command(name string, schema types.Schema, do func(context.Context) ([][]string, error)) *Prepared {
+// small returns a statement that has no plan, and whose result is small.
+func small(name string, schema types.Schema, do func(context.Context) ([][]types.Value, error)) *Prepared {
 	run := func(ctx context.Context, consume func(*vector.Batch) error) error {
 		rows, err := do(ctx)
 		if err != nil || len(rows) == 0 {
 			return err
 		}
 		batch := &vector.Batch{Len: len(rows)}
-		for i := range schema {
-			column := vector.New(types.String, 0)
+		for i, field := range schema {
+			column := vector.New(field.Type, 0)
 			for _, row := range rows {
 				column.AppendValue(row[i])
 			}
@@ -82,9 +79,9 @@ func command(name string, schema types.Schema, do func(context.Context) ([][]str
 	return &Prepared{Schema: schema, run: run, explain: explain}
 }
 
-// action is a [command] without a result.
+// action is a [small] without a result.
 func action(name string, do func(context.Context) error) *Prepared {
-	return command(name, nil, func(ctx context.Context) ([][]string, error) { return nil, do(ctx) })
+	return small(name, nil, func(ctx context.Context) ([][]types.Value, error) { return nil, do(ctx) })
 }
 
 // recoverInto turns a panic into the statement's error.

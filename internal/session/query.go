@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/command"
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/eval"
 	"github.com/firesteel-sql/firesteel/internal/exec"
@@ -30,20 +31,23 @@ const (
 type stages struct {
 	session  *Session
 	env      *resolve.Env
+	runner   *command.Runner
 	resolved plan.Node
 }
 
 func (s *Session) newStages() *stages {
 	functions := s.engine.functions
-	call := &function.Env{Settings: s.Settings(), Now: time.Now(), Fold: func(e plan.Expr) (types.Value, bool, error) {
+	call := &function.Env{Settings: s.Settings(), Now: time.Now(), Database: s.names.Database(), Fold: func(e plan.Expr) (types.Value, bool, error) {
 		return eval.Fold(functions, e)
 	}}
 	q := &stages{session: s}
 	q.env = &resolve.Env{Functions: functions, Call: call, IDs: new(plan.IDs), Catalog: q}
+	q.runner = &command.Runner{State: s.names, Env: q.env, Write: q.write}
+	q.env.Warehouse = q.runner
 	return q
 }
 
-func (q *stages) View(name []string) (*resolve.View, bool) { return q.session.view(name) }
+func (q *stages) View(name []string) (*resolve.View, bool) { return q.session.names.View(name) }
 
 func (q *stages) Open(ctx context.Context, format string, paths []string, schema types.Schema, options map[string]string) (source.Table, error) {
 	format = q.session.formatOrDefault(format)
@@ -116,8 +120,8 @@ func (s *Session) prepareExplain(ctx context.Context, explain *ast.Explain) (*Pr
 		return nil, err
 	}
 	schema := types.Schema{{Name: "plan", Type: types.String, Nullable: true}}
-	return command("Explain", schema, func(ctx context.Context) ([][]string, error) {
+	return small("Explain", schema, func(ctx context.Context) ([][]types.Value, error) {
 		text, err := q.explain(ctx, explain.Extended, explain.Analyze)
-		return [][]string{{text}}, err
+		return [][]types.Value{{text}}, err
 	}), nil
 }

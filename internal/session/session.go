@@ -1,9 +1,8 @@
 package session
 
 import (
-	"strings"
-
 	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/command"
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/parser"
 )
@@ -13,14 +12,17 @@ type Session struct {
 	Conf *conf.Store
 
 	engine *Engine
-	views  views
+	names  *command.State
 }
 
 // NewSession returns a session with the engine's settings and no views.
-func (e *Engine) NewSession() *Session { return &Session{Conf: e.conf.Clone(), engine: e} }
+func (e *Engine) NewSession() *Session {
+	settings := e.conf.Clone()
+	return &Session{Conf: settings, engine: e, names: &command.State{Shared: e.shared, Conf: settings}}
+}
 
 // Close drops the session's views. It does not stop statements that are running.
-func (s *Session) Close() { s.views.clear() }
+func (s *Session) Close() { s.names.DropViews() }
 
 // Settings returns the session's current settings.
 func (s *Session) Settings() *conf.Settings { return s.Conf.Settings() }
@@ -42,16 +44,8 @@ func (s *Session) ParseWith(sql string, named map[string]ast.Expr, positional []
 	if err != nil || len(named)+len(positional) == 0 {
 		return statement, err
 	}
-	if query := ast.QueryOf(statement); query != nil {
+	for _, query := range ast.QueriesOf(statement) {
 		*query = &ast.Bind{Input: *query, Named: named, Positional: positional}
 	}
 	return statement, nil
-}
-
-// fold returns the form in which names are compared.
-func (s *Session) fold(name string) string {
-	if s.Settings().CaseSensitive {
-		return name
-	}
-	return strings.ToLower(name)
 }

@@ -13,20 +13,20 @@ import (
 var settingSchema = types.Schema{{Name: "key", Type: types.String}, {Name: "value", Type: types.String}}
 
 func (s *Session) prepareSet(set *ast.Set) *Prepared {
-	return command("Set", settingSchema, func(context.Context) (rows [][]string, err error) {
+	return small("Set", settingSchema, func(context.Context) (rows [][]types.Value, err error) {
 		switch {
 		case set.Value != nil:
-			return [][]string{{set.Key, *set.Value}}, s.Conf.Set(set.Key, *set.Value)
+			return [][]types.Value{{set.Key, *set.Value}}, s.Conf.Set(set.Key, *set.Value)
 		case set.Key != "":
 			value, ok := s.Conf.Get(set.Key)
 			if !ok {
-				return [][]string{{set.Key, "<undefined>"}}, nil
+				return [][]types.Value{{set.Key, "<undefined>"}}, nil
 			}
-			return [][]string{{set.Key, conf.Redact(set.Key, value)}}, nil
+			return [][]types.Value{{set.Key, conf.Redact(set.Key, value)}}, nil
 		}
 		all := s.Conf.All()
 		for _, key := range slices.Sorted(maps.Keys(all)) {
-			rows = append(rows, []string{key, conf.Redact(key, all[key])})
+			rows = append(rows, []types.Value{key, conf.Redact(key, all[key])})
 		}
 		return rows, nil
 	})

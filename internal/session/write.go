@@ -6,6 +6,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/exec"
+	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/source/file"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -20,12 +21,14 @@ func (s *Session) prepareWrite(ctx context.Context, write *ast.Write) (*Prepared
 		Format: format, Path: write.Path, Mode: write.Mode, Schema: q.schema(),
 		PartitionBy: write.PartitionBy, Options: s.Conf.WriteOptions(format, write.Options), Settings: q.env.Call.Settings,
 	}
-	prepared := action("Write", func(ctx context.Context) error { return q.write(ctx, spec) })
+	prepared := action("Write", func(ctx context.Context) error { return q.write(ctx, q.resolved, spec, (*file.Write).Commit) })
 	prepared.explain = q.describe
 	return prepared, nil
 }
 
-func (q *stages) write(ctx context.Context, spec file.WriteSpec) error {
+// write runs a query into the staged files of a write, and then calls commit.
+func (q *stages) write(ctx context.Context, rows plan.Node, spec file.WriteSpec, commit func(*file.Write) error) error {
+	q.resolved = rows
 	node, err := q.optimize(ctx)
 	if err != nil {
 		return err
@@ -45,7 +48,7 @@ func (q *stages) write(ctx context.Context, spec file.WriteSpec) error {
 	if err != nil {
 		return err
 	}
-	return write.Commit()
+	return commit(write)
 }
 
 // discard is the sink of the format noop, which runs a query and keeps nothing.

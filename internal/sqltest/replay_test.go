@@ -51,6 +51,7 @@ func replay(t *testing.T, file string, options session.Options) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	options.Warehouse = t.TempDir()
 	engine, err := session.NewEngine(options)
 	if err != nil {
 		t.Fatal(err)

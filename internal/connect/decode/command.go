@@ -33,18 +33,22 @@ func (d *Decoder) command(c *pb.Command) ast.Statement {
 		return &ast.CreateView{Name: name[len(name)-1], Query: d.relation(view.GetInput()), Replace: view.GetReplace(), Global: view.GetIsGlobal()}
 	case *pb.Command_WriteOperation:
 		return d.write(op.WriteOperation)
+	case *pb.Command_WriteOperationV2:
+		return d.writeTo(op.WriteOperationV2)
 	}
 	d.check(Unsupported("command", c, "command_type"))
 	return nil
 }
 
-// statement decodes a relation that may be the text of a SQL command.
+// statement decodes a relation that may be the text of a SQL command, or a call of spark.catalog.
 func (d *Decoder) statement(r *pb.Relation) ast.Statement {
 	switch op := r.GetRelType().(type) {
 	case *pb.Relation_Sql:
 		return d.sql(op.Sql)
 	case *pb.Relation_WithRelations:
 		return d.withRelations(op.WithRelations)
+	case *pb.Relation_Catalog:
+		return d.catalog(op.Catalog)
 	}
 	return &ast.Query{Relation: d.relation(r)}
 }
@@ -80,8 +84,10 @@ func (d *Decoder) withRelations(w *pb.WithRelations) ast.Statement {
 		return &ast.Query{Relation: d.relation(w.GetRoot())}
 	}
 	statement := d.sql(w.GetRoot().GetSql())
-	if query := ast.QueryOf(statement); query != nil && tables != nil {
-		*query = &ast.With{Tables: tables, Body: *query}
+	for _, query := range ast.QueriesOf(statement) {
+		if tables != nil {
+			*query = &ast.With{Tables: tables, Body: *query}
+		}
 	}
 	return statement
 }
@@ -97,21 +103,20 @@ func (d *Decoder) write(w *pb.WriteOperation) ast.Statement {
 	write := &ast.Write{
 		Format: w.GetSource(), Path: w.GetPath(), Mode: mode, PartitionBy: w.GetPartitioningColumns(), Options: w.GetOptions(),
 	}
-	for key, value := range write.Options {
-		if write.Path == "" && strings.EqualFold(key, "path") {
-			write.Path = value
-			delete(write.Options, key)
+	if write.Path == "" && w.GetTable() == nil {
+		if path := takePath(write.Options); path != nil {
+			write.Path = *path
 		}
 	}
-	switch {
+	switch d.checkBuckets(w); {
 	case !known:
 		d.invalid("the save mode %s is unknown", w.GetMode())
-	case w.GetTable() != nil:
-		d.notImplemented("saveAsTable and insertInto")
-	case w.GetBucketBy() != nil || len(w.GetSortColumnNames())+len(w.GetClusteringColumns()) > 0:
-		d.notImplemented("bucketBy, sortBy and clusterBy")
+	case len(w.GetClusteringColumns()) > 0:
+		d.notImplemented("clusterBy")
 	case w.GetWithSchemaEvolution():
 		d.notImplemented("schema evolution")
+	case w.GetTable() != nil:
+		return d.writeTable(w, mode)
 	case write.Path == "" && (write.Format == "" || strings.EqualFold(write.Format, "parquet")):
 		d.check(errNoPath.New())
 	}

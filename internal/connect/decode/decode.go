@@ -30,6 +30,9 @@ type Decoder struct {
 // Relation decodes a query.
 func (d *Decoder) Relation(r *pb.Relation) (ast.Relation, error) { return checked(d, d.relation(r)) }
 
+// Root decodes the relation at the top of a plan, which may turn out to be a command.
+func (d *Decoder) Root(r *pb.Relation) (ast.Statement, error) { return checked(d, d.statement(r)) }
+
 // Command decodes a command. SQL text may turn out to be an [ast.Query].
 func (d *Decoder) Command(c *pb.Command) (ast.Statement, error) { return checked(d, d.command(c)) }
 

@@ -11,6 +11,7 @@ import (
 // Register adds the family.
 func Register(r *function.Registry) {
 	r.AddScalars(
+		storeCast, fitLengths, reorderFields,
 		castTo("boolean", types.Boolean, "'yes'", "true"),
 		castTo("tinyint", types.Byte, "'12'", "12"),
 		castTo("smallint", types.Short, "'12'", "12"),

@@ -68,23 +68,24 @@ var (
 	version = fact("version", nil, "the release of Spark that Firesteel follows, and a revision", func() string {
 		return conf.SparkVersion + " firesteel"
 	})
-	currentSchema  = fact("current_schema", []string{"current_database"}, "the current database", func() string { return "default" })
+	currentSchema = function.Scalar{
+		Name: "current_schema", Aliases: []string{"current_database"}, Doc: "Returns the current database.",
+		Example: function.Example{SQL: "current_schema()", Want: "default"},
+		Rewrite: func(b *function.Binding) (plan.Expr, error) { return text(b.Database), nil },
+		Label:   function.Named("current_schema"),
+	}
 	currentCatalog = fact("current_catalog", nil, "the current catalog", func() string { return "spark_catalog" })
 	currentUser    = fact("current_user", []string{"user", "session_user"}, "the user that runs the engine", userName)
 )
 
 func fact(name string, aliases []string, meaning string, value func() string) function.Scalar {
-	f := function.Scalar{
+	return function.Scalar{
 		Name:    name,
 		Aliases: aliases,
 		Doc:     "Returns " + meaning + ".",
 		Example: function.Example{SQL: "typeof(" + name + "())", Want: "string"},
 		Rewrite: func(*function.Binding) (plan.Expr, error) { return text(value()), nil },
 	}
-	if name == "current_schema" {
-		f.Label = function.Named(name)
-	}
-	return f
 }
 
 func userName() string {

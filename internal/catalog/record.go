@@ -1,0 +1,101 @@
+package catalog
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"syscall"
+
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+)
+
+// formatVersion is in every file. Raise it when an older release would misread
+// a new file, and add a sample under testdata.
+const formatVersion = 1
+
+var (
+	errVersion = sqlerr.Define("UNSUPPORTED_CATALOG_VERSION", "0A000", sqlerr.Analysis,
+		"<path> has the catalog format <version>, from a newer Firesteel. This one reads up to <supported>: upgrade it.")
+	errCorrupt = sqlerr.Define("CORRUPT_CATALOG_FILE", "XX001", sqlerr.Analysis,
+		"The catalog's file <path> is damaged: <reason>.")
+	errAccess = sqlerr.Define("CATALOG_ACCESS_FAILED", "58030", sqlerr.General,
+		"Cannot use the catalog in <warehouse>: <reason>.")
+)
+
+// record is what every file of the catalog holds.
+type record struct {
+	Version int             `json:"version"`
+	Entry   json.RawMessage `json:"entry"`
+}
+
+func (c *Catalog) path(file string) string { return filepath.Join(c.root, homeFolder, file) }
+
+// failed labels an error of the file system's.
+func (c *Catalog) failed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return errAccess.New("warehouse", c.warehouse, "reason", err.Error()).Because(err)
+}
+
+func missing(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+// read decodes a file into entry, and reports whether there is one.
+func (c *Catalog) read(file string, entry any) (bool, error) {
+	if c.root == "" {
+		return false, nil
+	}
+	text, err := os.ReadFile(c.path(file))
+	if missing(err) {
+		return false, nil
+	} else if err != nil {
+		return false, c.failed(err)
+	}
+	var r record
+	if err = json.Unmarshal(text, &r); r.Version > formatVersion {
+		return false, errVersion.New("path", c.path(file), "version", strconv.Itoa(r.Version), "supported", strconv.Itoa(formatVersion))
+	}
+	if err == nil {
+		err = json.Unmarshal(r.Entry, entry)
+	}
+	if err != nil {
+		return false, errCorrupt.New("path", c.path(file), "reason", err.Error())
+	}
+	return true, nil
+}
+
+func encode(entry any) json.RawMessage {
+	text, _ := json.Marshal(entry) // entries are plain data
+	return text
+}
+
+// write replaces a file at one stroke, and durably. The caller holds the lock.
+func (c *Catalog) write(file string, entry json.RawMessage) error {
+	text, _ := json.MarshalIndent(record{formatVersion, entry}, "", "  ")
+	path, draft := c.path(file), c.path("draft")
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return c.failed(err)
+	}
+	f, err := os.Create(draft)
+	if err != nil {
+		return c.failed(err)
+	}
+	_, err = f.Write(append(text, '\n'))
+	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
+		err = os.Rename(draft, path)
+	}
+	syncFolder(filepath.Dir(path))
+	return c.failed(err)
+}
+
+func syncFolder(path string) {
+	if folder, err := os.Open(path); err == nil {
+		_ = folder.Sync() // not every file system can
+		_ = folder.Close()
+	}
+}

@@ -1,0 +1,166 @@
+package command
+
+import (
+	"context"
+	"slices"
+
+	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/catalog"
+	"github.com/firesteel-sql/firesteel/internal/resolve"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/types"
+)
+
+var (
+	errUseAlterView  = analysis("EXPECT_TABLE_NOT_VIEW.USE_ALTER_VIEW", "42809", "'<operation>' expects a table but <viewName> is a view. Use ALTER VIEW.")
+	errUseAlterTable = analysis("EXPECT_VIEW_NOT_TABLE.USE_ALTER_TABLE", "42809", "The table <tableName> does not support <operation>. Use ALTER TABLE.")
+	errTemporary     = analysis("EXPECT_PERMANENT_VIEW_NOT_TEMP", "42809", "'<operation>' expects a permanent view but <viewName> is a temp view.")
+	errOtherDatabase = legacy("1073", "RENAME TABLE source and destination databases do not match: '<db>' != '<newDb>'.")
+	errQualifiedName = legacy("1074", "A temporary view's new name has one part, unlike <newName>.")
+	errChangeType    = analysis("NOT_SUPPORTED_CHANGE_COLUMN", "0A000",
+		"ALTER TABLE cannot change <table>'s column <originName> with type <originType> to <newName> with type <newType>.")
+	errChangePartition = analysis("CANNOT_ALTER_PARTITION_COLUMN", "428FR",
+		"ALTER TABLE cannot change the partition column <columnName> of the table <tableName>.")
+)
+
+// operation names an alteration as errors do.
+func operation(action ast.Alteration) string {
+	switch a := action.(type) {
+	case *ast.Truncate:
+		return "TRUNCATE TABLE"
+	case *ast.Repair:
+		return "MSCK REPAIR TABLE"
+	case *ast.AddPartitions:
+		return "ALTER TABLE ADD PARTITION"
+	case *ast.DropPartitions:
+		return "ALTER TABLE DROP PARTITION"
+	case *ast.RenamePartition:
+		return "ALTER TABLE RENAME PARTITION"
+	case *ast.Unavailable:
+		return a.Operation
+	}
+	return "ALTER TABLE"
+}
+
+func (r *Runner) alterTable(ctx context.Context, s *ast.AlterTable) error {
+	o, err := r.object(ctx, s.Name)
+	if err != nil {
+		return err
+	}
+	rename, renames := s.Action.(*ast.RenameTo)
+	_, sets := s.Action.(*ast.SetProperties)
+	switch {
+	case renames && o.temporary != nil:
+		return r.renameTemporary(o, rename.Name)
+	case s.View && !o.isView():
+		return errUseAlterTable.New("operation", "ALTER VIEW", "tableName", o.shown())
+	case s.View && o.temporary != nil:
+		return errTemporary.New("operation", "ALTER VIEW", "viewName", o.shown())
+	case !s.View && o.isView() && (renames || sets):
+		return errUseAlterView.New("operation", "ALTER TABLE", "viewName", o.shown())
+	case !s.View && o.isView():
+		return errIsView.New("operation", operation(s.Action), "viewName", o.shown())
+	case renames:
+		name, err := r.tableName(o.Database, rename.Name)
+		if err != nil {
+			return err
+		} else if name.Database != o.Database {
+			return errOtherDatabase.New("db", o.Database, "newDb", name.Database)
+		}
+		return r.Catalog.Rename(ctx, o.Table, name.Name)
+	}
+	d, err := r.Catalog.Database(ctx, o.Database)
+	if err != nil {
+		return err
+	}
+	return r.Catalog.Alter(ctx, o.Table, func(t *catalog.Table) error { return r.alter(ctx, d, t, s.Action) })
+}
+
+func (r *Runner) alter(ctx context.Context, d *catalog.Database, t *catalog.Table, action ast.Alteration) (err error) {
+	switch a := action.(type) {
+	case *ast.SetProperties:
+		setProperties(t, a.Set, a.Unset)
+	case *ast.SetOptions:
+		t.Options = changed(t.Options, a.Options, nil)
+	case *ast.SetSchemaMode:
+		t.Query.SchemaMode = string(a.Mode)
+	case *ast.SetLocation:
+		return setLocation(d, t, a.Location)
+	case *ast.AddColumns:
+		return r.addColumns(ctx, t, a.Columns)
+	case *ast.ChangeColumns:
+		for i := 0; i < len(a.Changes) && err == nil; i++ {
+			err = r.changeColumn(ctx, t, a.Changes[i])
+		}
+	case *ast.Truncate:
+		return r.truncate(ctx, t, a)
+	case *ast.Repair:
+		return r.repair(ctx, t, a)
+	case *ast.Unavailable:
+		return errOperation.New("tableName", t.Quoted(), "operation", a.Operation)
+	default:
+		return r.alterPartitions(ctx, t, action)
+	}
+	return err
+}
+
+func (r *Runner) alterPartitions(ctx context.Context, t *catalog.Table, action ast.Alteration) error {
+	if t.PartitionBy == nil {
+		return errNoPartitions.New("action", operation(action), "tableName", t.Name)
+	}
+	switch a := action.(type) {
+	case *ast.AddPartitions:
+		return r.addPartitions(ctx, t, a)
+	case *ast.DropPartitions:
+		return r.dropPartitions(ctx, t, a)
+	}
+	return r.renamePartition(ctx, t, action.(*ast.RenamePartition))
+}
+
+func setLocation(d *catalog.Database, t *catalog.Table, location string) (err error) {
+	// Spark's partitions stay where they were, and dropping a managed table would
+	// delete a folder that it did not make.
+	if t.PartitionBy != nil || t.Kind == catalog.Managed {
+		return sqlerr.NotImplemented("SET LOCATION on a managed or partitioned table")
+	}
+	t.Location, err = absolute(location, d.Location)
+	return err
+}
+
+func (r *Runner) addColumns(ctx context.Context, t *catalog.Table, added types.Schema) error {
+	if err := r.refuseDefaultsOverFiles(ctx, t, added); err != nil {
+		return err
+	}
+	for _, column := range added {
+		if r.column(t.Columns(), column.Name) >= 0 {
+			return errColumnExists.New("columnName", types.Quote(r.fold(column.Name)))
+		} else if !column.Nullable {
+			return errOperation.New("tableName", t.Quoted(), "operation", "ADD COLUMN with NOT NULL")
+		}
+	}
+	added, err := r.storedColumns(ctx, added, "ALTER TABLE ADD COLUMNS")
+	t.Schema = slices.Insert(t.Schema, len(t.Schema)-len(t.PartitionBy), added...)
+	return err
+}
+
+func (r *Runner) changeColumn(ctx context.Context, t *catalog.Table, change ast.ColumnChange) error {
+	at := r.column(t.Columns(), change.Name)
+	if at < 0 {
+		return resolve.UnknownColumn([]string{change.Name}, t.Columns())
+	}
+	column := t.Schema[at]
+	name, declared := types.Quote(column.Name), resolve.DeclaredType(column)
+	switch {
+	case slices.Contains(t.PartitionBy, column.Name):
+		return errChangePartition.New("tableName", t.Quoted(), "columnName", name)
+	case change.Type != nil && !types.EqualIgnoringNulls(change.Type, declared):
+		return errChangeType.New("table", t.Quoted(), "originName", name, "originType", `"`+declared.SQL()+`"`,
+			"newName", name, "newType", `"`+change.Type.SQL()+`"`)
+	case change.Comment != nil:
+		column = column.WithMeta(types.CommentKey, change.Comment)
+	case change.Default != nil || change.DropDefault:
+		column = column.WithMeta(types.DefaultKey, change.Default)
+	}
+	t.Schema[at] = column
+	return resolve.CheckDefault(ctx, column, "ALTER TABLE ALTER COLUMN", r.Env)
+}

@@ -1,0 +1,175 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/catalog"
+	"github.com/firesteel-sql/firesteel/internal/source/file"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/store"
+)
+
+var (
+	errPartitionExists = analysis("PARTITIONS_ALREADY_EXIST", "428FT",
+		"Cannot ADD or RENAME TO partition(s) <partitionList> in table <tableName> because they already exist.")
+	errNoPartitions   = legacy("1251", "<action> is not allowed on <tableName>, which has no partition columns.")
+	errNotPartitioned = analysis("NOT_A_PARTITIONED_TABLE", "42809",
+		"Operation <operation> is not allowed for <tableIdentWithDB> because it is not a partitioned table.")
+	errTruncateExternal  = legacy("1266", "Operation not allowed: TRUNCATE TABLE on external tables: <tableIdentWithDB>.")
+	errTruncatePartition = legacy("1267", "Operation not allowed: TRUNCATE TABLE ... PARTITION on <tableIdentWithDB>, which is not partitioned.")
+)
+
+func (r *Runner) addPartitions(ctx context.Context, t *catalog.Table, a *ast.AddPartitions) error {
+	present, err := r.matchingPartitions(ctx, t, nil)
+	if err != nil {
+		return err
+	}
+	var added []string
+	for i, clause := range a.Partitions {
+		p, err := r.wholePartition(ctx, t, clause)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(present, func(folder string) bool { return p.covers(t, folder) }) {
+			if !a.IfNotExists {
+				return p.error(errPartitionExists, t)
+			}
+			continue
+		}
+		folder, err := folderOf(t, p, a.Locations[i])
+		if err != nil {
+			return err
+		}
+		added, present = append(added, folder), append(present, folder)
+	}
+	register(t, added...)
+	if t.Kind == catalog.Managed {
+		return r.makeFolders(ctx, t, added)
+	}
+	return nil
+}
+
+// folderOf returns the folder of a new partition, which a LOCATION may only confirm.
+func folderOf(t *catalog.Table, p partition, location *string) (string, error) {
+	if location == nil {
+		return p.folder(t), nil
+	}
+	uri, err := absolute(*location, t.Location)
+	if err == nil && uri != t.Location+"/"+p.folder(t) {
+		err = sqlerr.NotImplemented("a partition's LOCATION other than %s/%s", t.Location, p.folder(t))
+	}
+	return p.folder(t), err
+}
+
+func (r *Runner) dropPartitions(ctx context.Context, t *catalog.Table, a *ast.DropPartitions) error {
+	var dropped []partition
+	for _, clause := range a.Partitions {
+		p, err := r.partition(ctx, t, clause)
+		if err != nil {
+			return err
+		}
+		folders, err := r.matchingPartitions(ctx, t, p)
+		switch {
+		case err != nil:
+			return err
+		case len(folders) > 0:
+			dropped = append(dropped, p)
+		case !a.IfExists:
+			return p.error(errNoPartition, t)
+		}
+	}
+	for _, p := range dropped {
+		if t.Kind == catalog.External {
+			t.Partitions = slices.DeleteFunc(t.Partitions, func(folder string) bool { return p.covers(t, folder) })
+		} else if err := r.erase(ctx, t, p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// erase deletes the partitions with p's values, or with none all rows, at one stroke.
+func (r *Runner) erase(ctx context.Context, t *catalog.Table, p partition) error {
+	spec := r.writeSpec(t, nil, map[string]string{overwriteModeOption: "static"})
+	spec.Mode, spec.Static = ast.Overwrite, p
+	w, err := file.BeginWrite(ctx, spec)
+	if err != nil {
+		return err
+	}
+	return w.Commit()
+}
+
+func (r *Runner) truncate(ctx context.Context, t *catalog.Table, a *ast.Truncate) error {
+	switch {
+	case t.Kind == catalog.External:
+		return errTruncateExternal.New("tableIdentWithDB", t.Quoted())
+	case t.PartitionBy == nil && a.Partition != nil:
+		return errTruncatePartition.New("tableIdentWithDB", t.Quoted())
+	case t.PartitionBy == nil:
+		return r.erase(ctx, t, nil)
+	}
+	p, err := r.partition(ctx, t, a.Partition)
+	if err != nil {
+		return err
+	}
+	folders, err := r.matchingPartitions(ctx, t, p)
+	if err == nil && len(folders) == 0 && len(p) > 0 {
+		err = p.error(errNoPartition, t)
+	}
+	if err == nil {
+		err = r.erase(ctx, t, p)
+	}
+	if err != nil {
+		return err
+	}
+	return r.makeFolders(ctx, t, folders)
+}
+
+func (r *Runner) renamePartition(ctx context.Context, t *catalog.Table, a *ast.RenamePartition) error {
+	if t.Kind == catalog.External {
+		return sqlerr.NotImplemented("renaming a partition of an external table")
+	}
+	from, err := r.wholePartition(ctx, t, a.From)
+	if err != nil {
+		return err
+	}
+	to, err := r.wholePartition(ctx, t, a.To)
+	if err != nil {
+		return err
+	}
+	return r.inStore(ctx, t.Location, func(s store.Store, root string) error {
+		source, target := path.Join(root, from.folder(t)), path.Join(root, to.folder(t))
+		if _, err := s.Stat(ctx, source); errors.Is(err, fs.ErrNotExist) {
+			return from.error(errNoPartition, t)
+		}
+		if _, err := s.Stat(ctx, target); err == nil {
+			return to.error(errPartitionExists, t)
+		}
+		if err := s.MakeFolder(ctx, path.Dir(target)); err != nil {
+			return err
+		}
+		return s.Move(ctx, source, target)
+	})
+}
+
+func (r *Runner) repair(ctx context.Context, t *catalog.Table, a *ast.Repair) error {
+	if t.PartitionBy == nil {
+		return errNotPartitioned.New("operation", "MSCK REPAIR TABLE", "tableIdentWithDB", t.Quoted())
+	}
+	folders, err := r.partitionFolders(ctx, t)
+	if a.Drop {
+		t.Partitions = slices.DeleteFunc(t.Partitions, func(folder string) bool {
+			_, there := slices.BinarySearch(folders, folder)
+			return !there
+		})
+	}
+	if a.Add {
+		register(t, folders...)
+	}
+	return err
+}

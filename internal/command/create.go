@@ -1,0 +1,314 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/catalog"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/resolve"
+	"github.com/firesteel-sql/firesteel/internal/source/file"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/types"
+)
+
+const maxBuckets = 100_000
+
+var (
+	errOperation = analysis("UNSUPPORTED_FEATURE.TABLE_OPERATION", "0A000",
+		"Table <tableName> does not support <operation>, as it is a table of files.")
+	errColumnExists = analysis("COLUMN_ALREADY_EXISTS", "42711", "The column <columnName> already exists.")
+	errNoSuchColumn = analysis("COLUMN_NOT_DEFINED_IN_TABLE", "42703",
+		"<colType> column <colName> is not defined in table <tableName>, whose columns are <tableCols>.")
+	errAllPartitions = analysis("ALL_PARTITION_COLUMNS_NOT_ALLOWED", "KD005", "Cannot use all columns for partition columns.")
+	errPartitionType = analysis("INVALID_PARTITION_COLUMN_DATA_TYPE", "0A000", "Cannot use <type> for a partition column.")
+	errBucketCount   = analysis("INVALID_BUCKET_COUNT", "22003", "The number of buckets is from 1 to <bucketingMaxBuckets>, not <numBuckets>.")
+	errBucketColumn  = legacy("1166", "The bucketing or sorting column '<bucketCol>' cannot be among the partition columns '<normalizedPartCols>'.")
+	errNoSchema      = analysis("SPECIFY_PARTITION_IS_NOT_ALLOWED", "42601",
+		"A table whose columns come from its files cannot name its partition columns or buckets.")
+	errNoLocation  = analysis("_LEGACY_ERROR_TEMP_1068", "42000", "CREATE EXTERNAL TABLE must be accompanied by LOCATION.")
+	errOccupied    = legacy("1241", "CREATE TABLE AS SELECT cannot make a table in <tablePath>, which is not empty.")
+	errReadsItself = analysis("UNSUPPORTED_OVERWRITE.TABLE", "42902",
+		"Can't overwrite the target that is also being read from. The target table is <table>.")
+	errDropKind = analysis("WRONG_COMMAND_FOR_OBJECT_TYPE", "42809",
+		"The operation <operation> requires a <requiredType>. But <objectName> is a <foundType>. Use <alternative> instead.")
+)
+
+func (r *Runner) createTable(ctx context.Context, s *ast.CreateTable) error {
+	name, old, err := r.stored(ctx, s.Name)
+	switch {
+	case err != nil:
+		return err
+	case s.Replace && s.Query != nil:
+		return errOperation.New("tableName", name.Quoted(), "operation", "REPLACE TABLE AS SELECT")
+	case s.Replace:
+		return errOperation.New("tableName", name.Quoted(), "operation", "REPLACE TABLE")
+	case old != nil && s.Mode == ast.Ignore:
+		return nil
+	case old != nil && s.Mode == ast.ErrorIfExists:
+		return catalog.ErrTableExists.New("relationName", name.Quoted())
+	case old != nil && s.Mode == ast.Append:
+		return r.appendAsTable(ctx, s, old)
+	}
+	t, err := r.newTable(ctx, name, s)
+	if err != nil {
+		return err
+	}
+	var fill func(string) error
+	if s.Query != nil {
+		fill, err = r.fromQuery(ctx, t, s)
+	} else {
+		err = r.fromColumns(ctx, t)
+	}
+	if err == nil {
+		err = r.Catalog.Create(ctx, t, old, fill)
+	}
+	if sqlerr.Is(err, catalog.ErrTableExists) && (s.Mode == ast.Ignore || t.Kind == catalog.Managed && s.Mode != ast.ErrorIfExists) {
+		r.found = nil
+		return r.createTable(ctx, s) // another writer was first
+	}
+	return err
+}
+
+// newTable returns a table as a statement's clauses describe it.
+func (r *Runner) newTable(ctx context.Context, name catalog.TableName, s *ast.CreateTable) (*catalog.Table, error) {
+	d, err := r.Catalog.Database(ctx, name.Database)
+	if err != nil {
+		return nil, err
+	}
+	t := &catalog.Table{
+		TableName: name, Kind: catalog.Managed, Schema: catalog.Schema(s.Columns), Format: s.Format, Options: s.Options,
+		PartitionBy: s.PartitionBy, Buckets: (*catalog.Buckets)(s.Buckets), Comment: s.Comment,
+	}
+	setProperties(t, s.Properties, nil)
+	if s.Like != nil {
+		like, err := r.object(ctx, s.Like)
+		if err != nil {
+			return nil, err
+		}
+		if like.temporary != nil {
+			t.Schema = catalog.Schema(like.temporary.Schema)
+		} else {
+			t.Schema, t.PartitionBy, t.Buckets = like.Schema, like.PartitionBy, like.Buckets
+			t.Format, t.Options = cmp.Or(s.Format, like.Format), changed(like.Options, s.Options, nil)
+		}
+	}
+	if t.Format = r.format(t.Format); s.Location != nil {
+		t.Kind = catalog.External
+		t.Location, err = absolute(*s.Location, d.Location)
+	} else if s.External {
+		err = errNoLocation.New()
+	}
+	return t, err
+}
+
+// setProperties changes a table's properties, of which the comment is kept apart.
+func setProperties(t *catalog.Table, set map[string]string, unset []string) {
+	if comment, ok := set[types.CommentKey]; ok {
+		t.Comment = &comment
+	} else if slices.Contains(unset, types.CommentKey) {
+		t.Comment = nil
+	}
+	t.Properties = changed(t.Properties, set, append(slices.Clip(unset), types.CommentKey))
+}
+
+// fromColumns completes a table that starts with no rows, or with the files at its location.
+func (r *Runner) fromColumns(ctx context.Context, t *catalog.Table) error {
+	inferred := len(t.Schema) == 0
+	if inferred && (t.PartitionBy != nil || t.Buckets != nil) {
+		return errNoSchema.New()
+	}
+	if !inferred {
+		if err := r.arrange(ctx, t); err != nil {
+			return err
+		}
+	}
+	var paths []string
+	if t.Kind == catalog.External && t.PartitionBy == nil {
+		paths = []string{t.Location}
+	}
+	opened, err := r.Env.Catalog.Open(ctx, t.Format, paths, t.Columns(), t.Options)
+	if err != nil {
+		if !inferred && sqlerr.Of(err).Name == "PATH_NOT_FOUND" {
+			return nil
+		}
+		return err
+	}
+	declared := t.Columns()
+	if t.Schema = catalog.Schema(slices.Clone(opened.Schema())); inferred {
+		t.PartitionBy = file.PartitionColumns(opened)
+	}
+	for i, column := range t.Schema {
+		if at := r.column(declared, column.Name); at >= 0 {
+			t.Schema[i] = declared[at]
+		}
+	}
+	return r.refuseDefaultsOverFiles(ctx, t, declared)
+}
+
+// refuseDefaultsOverFiles refuses new columns with a DEFAULT for a table that
+// has files, in which Spark would read the default where we would read NULL.
+func (r *Runner) refuseDefaultsOverFiles(ctx context.Context, t *catalog.Table, added types.Schema) error {
+	for _, column := range added {
+		if _, ok := column.Meta(types.DefaultKey); ok && t.Location != "" {
+			occupied, err := r.occupied(ctx, t.Location)
+			if occupied {
+				err = sqlerr.NotImplemented("a DEFAULT for rows that are already stored; add the column, and then ALTER COLUMN … SET DEFAULT")
+			}
+			return err
+		}
+	}
+	return nil
+}
+
+// fromQuery completes a table with a query's columns, and returns what writes its rows.
+func (r *Runner) fromQuery(ctx context.Context, t *catalog.Table, s *ast.CreateTable) (func(string) error, error) {
+	rows, err := resolve.Query(ctx, s.Query, r.Env)
+	if err != nil {
+		return nil, err
+	}
+	if r.hasRead(t.TableName) {
+		return nil, errReadsItself.New("table", t.Quoted())
+	}
+	t.Schema = catalog.Schema(plan.SchemaOf(rows))
+	if err := r.arrange(ctx, t); err != nil {
+		return nil, err
+	}
+	spec := r.writeSpec(t, rows, nil)
+	if spec.Mode = ast.Overwrite; t.Kind == catalog.External && s.Mode != ast.Overwrite {
+		spec.Mode = ast.Append
+	}
+	return func(location string) (err error) {
+		if t.Kind == catalog.External && (s.Mode == ast.ErrorIfExists || s.Mode == ast.Ignore) {
+			if occupied, err := r.occupied(ctx, location); err != nil || occupied {
+				return cmp.Or(err, error(errOccupied.New("tablePath", location)))
+			}
+		}
+		spec.Path = location
+		if err = r.Write(ctx, rows, spec, (*file.Write).Commit); err == nil && t.Kind == catalog.External && t.PartitionBy != nil {
+			t.Partitions, err = r.partitionFolders(ctx, t)
+		}
+		return err
+	}, nil
+}
+
+// storedColumns checks columns, and returns them as the catalog keeps them.
+func (r *Runner) storedColumns(ctx context.Context, columns types.Schema, statement string) (types.Schema, error) {
+	columns = columns.AsNullable()
+	seen := make(map[string]bool, len(columns))
+	for i, column := range columns {
+		name := r.fold(column.Name)
+		if seen[name] {
+			return nil, errColumnExists.New("columnName", types.Quote(name))
+		}
+		seen[name] = true
+		if plain := column.Type.WithoutLengths(); plain != column.Type {
+			column = column.WithMeta(types.DeclaredTypeKey, new(declaredText(column.Type)))
+			column.Type = plain
+		}
+		if text, ok := column.Meta(types.DefaultKey); ok {
+			column = column.WithMeta(types.ExistsDefaultKey, &text)
+		}
+		columns[i] = column.WithMeta(types.GeneratedNameKey, nil)
+		if err := resolve.CheckDefault(ctx, columns[i], statement, r.Env); err != nil {
+			return nil, err
+		}
+	}
+	return columns, nil
+}
+
+// declaredText spells a type as Spark's metadata does, unless a field's name needs quotes.
+func declaredText(t *types.Type) string {
+	if text := t.SQL(); strings.Contains(text, "`") {
+		return text
+	}
+	return t.String()
+}
+
+// arrange checks a table's columns, partitions and buckets, and moves the
+// partition columns to the end.
+func (r *Runner) arrange(ctx context.Context, t *catalog.Table) error {
+	columns, err := r.storedColumns(ctx, t.Columns(), "CREATE TABLE")
+	if err != nil {
+		return err
+	}
+	if t.PartitionBy, err = r.ownNames(t, "partition", t.PartitionBy); err != nil {
+		return err
+	}
+	if len(t.PartitionBy) == len(columns) && len(columns) > 0 {
+		return errAllPartitions.New()
+	}
+	for _, name := range t.PartitionBy {
+		at := r.column(columns, name)
+		column := columns[at]
+		if column.Type.Layout() >= types.LayoutList || column.Type.Kind == types.KindCalendarInterval {
+			return errPartitionType.New("type", `"`+column.Type.SQL()+`"`)
+		}
+		columns = append(slices.Delete(columns, at, at+1), column)
+	}
+	if t.Schema = catalog.Schema(columns); t.Buckets == nil {
+		return nil
+	}
+	b := *t.Buckets
+	if t.Buckets = &b; b.Count < 1 || b.Count > maxBuckets {
+		return errBucketCount.New("bucketingMaxBuckets", strconv.Itoa(maxBuckets), "numBuckets", strconv.Itoa(b.Count))
+	}
+	if b.By, err = r.ownNames(t, "bucket", b.By); err != nil {
+		return err
+	}
+	b.SortBy, err = r.ownNames(t, "sort", b.SortBy)
+	for _, name := range slices.Concat(b.By, b.SortBy) {
+		if slices.Contains(t.PartitionBy, name) {
+			return errBucketColumn.New("bucketCol", name, "normalizedPartCols", strings.Join(t.PartitionBy, ", "))
+		}
+	}
+	return err
+}
+
+// ownNames returns a list of columns as the table spells them.
+func (r *Runner) ownNames(t *catalog.Table, role string, given []string) (names []string, err error) {
+	for _, name := range given {
+		at := r.column(t.Columns(), name)
+		if at < 0 {
+			return nil, errNoSuchColumn.New("colType", role, "colName", types.Quote(name), "tableName", t.Quoted(),
+				"tableCols", quoted(t.Columns().Names(), ", "))
+		}
+		if slices.Contains(names, t.Schema[at].Name) {
+			return nil, errColumnExists.New("columnName", types.Quote(r.fold(name)))
+		}
+		names = append(names, t.Schema[at].Name)
+	}
+	return names, nil
+}
+
+func (r *Runner) dropTable(ctx context.Context, s *ast.DropTable) error {
+	return r.drop(ctx, s.Name, s.IfExists, false)
+}
+
+func (r *Runner) dropView(ctx context.Context, s *ast.DropView) error {
+	return r.drop(ctx, s.Name, s.IfExists, true)
+}
+
+func (r *Runner) drop(ctx context.Context, parts []string, ifExists, view bool) error {
+	if r.temporary(parts) != nil && r.DropView(parts[len(parts)-1], r.isGlobal(parts)) {
+		return nil
+	}
+	name, t, err := r.stored(ctx, parts)
+	switch {
+	case err != nil || t == nil && ifExists:
+		return err
+	case t == nil:
+		return notFound(name.Quoted())
+	case view && t.Kind != catalog.View:
+		return errDropKind.New("operation", "DROP VIEW", "requiredType", "VIEW", "objectName", t.Dotted(),
+			"foundType", string(t.Kind), "alternative", "DROP TABLE")
+	case !view && t.Kind == catalog.View:
+		return errDropKind.New("operation", "DROP TABLE", "requiredType", "EXTERNAL or MANAGED", "objectName", t.Dotted(),
+			"foundType", "VIEW", "alternative", "DROP VIEW")
+	}
+	return r.Catalog.Drop(ctx, t)
+}

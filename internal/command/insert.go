@@ -1,0 +1,203 @@
+package command
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/catalog"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/resolve"
+	"github.com/firesteel-sql/firesteel/internal/source/file"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/types"
+)
+
+const (
+	overwriteModeKey    = "spark.sql.sources.partitionOverwriteMode"
+	overwriteModeOption = "partitionoverwritemode"
+)
+
+var (
+	errWriteTo     = legacy("1012", "Cannot write into v1 table: <identifier>. Use saveAsTable or insertInto.")
+	errSomeColumns = legacy("1169", "Requested partitioning does not match the table <tableName>. "+
+		"Requested partitions: <normalizedPartSpec>. Table partitions: <partColNames>.")
+	errStaticOrder = legacy("1147", "Of the partition columns <partColumns>, those with a constant value must come first.")
+
+	errAppendToView = legacy("1158", "Saving data into a view is not allowed.")
+	errAppendFormat = legacy("1159", "The format of the existing table <tableName> is `<existingProvider>`. "+
+		"It doesn't match the specified format `<specifiedProvider>`.")
+	errAppendWidth = legacy("1161", "The column number of the existing table <tableName> (<existingTableSchema>) "+
+		"doesn't match the data schema (<querySchema>).")
+	errAppendColumn     = legacy("1162", "Cannot resolve '<col>' given input columns: [<inputColumns>].")
+	errAppendPartitions = legacy("1163", "Specified partitioning does not match that of the existing table <tableName>. "+
+		"Specified partition columns: [<specifiedPartCols>]. Existing partition columns: [<existingPartCols>].")
+	errAppendBuckets = legacy("1164", "Specified bucketing does not match that of the existing table <tableName>. "+
+		"Specified bucketing: <specifiedBucketString>. Existing bucketing: <existingBucketString>.")
+)
+
+// writeSpec describes an append to a table. rows may be nil.
+func (r *Runner) writeSpec(t *catalog.Table, rows plan.Node, options map[string]string) file.WriteSpec {
+	spec := file.WriteSpec{
+		Format: t.Format, Path: t.Location, Mode: ast.Append, Schema: t.Columns(), PartitionBy: t.PartitionBy,
+		Options: merged(r.Conf.WriteOptions(t.Format, merged(t.Options, options))), Settings: r.Env.Call.Settings,
+	}
+	if rows != nil {
+		spec.Schema = plan.SchemaOf(rows)
+	}
+	if t.Buckets != nil {
+		spec.Buckets = file.Buckets(*t.Buckets)
+	}
+	return spec
+}
+
+func (r *Runner) insert(ctx context.Context, s *ast.Insert) error {
+	if view := r.temporary(s.Table); view != nil {
+		if _, files := view.Query.(*ast.Read); files {
+			return sqlerr.NotImplemented("INSERT into a temporary view of files")
+		}
+	}
+	t, err := r.table(ctx, s.Table, "INSERT")
+	if err != nil {
+		return err
+	}
+	if s.WriteTo {
+		return errWriteTo.New("identifier", t.Quoted())
+	}
+	return r.insertInto(ctx, t, s)
+}
+
+func (r *Runner) insertInto(ctx context.Context, t *catalog.Table, s *ast.Insert) error {
+	static, constants, err := r.staticPartition(ctx, t, s.Partition)
+	if err != nil {
+		return err
+	}
+	target := resolve.Target{Name: t.Quoted(), Schema: t.Columns(), Static: constants, Columns: s.Columns, ByName: s.ByName}
+	rows, err := resolve.Insert(ctx, s.Query, target, r.Env)
+	if err != nil {
+		return err
+	}
+	spec := r.writeSpec(t, rows, s.Options)
+	if s.Overwrite {
+		mode, given := spec.Options[overwriteModeOption]
+		if !given {
+			mode, _ = r.Conf.Get(overwriteModeKey)
+		}
+		spec.Options[overwriteModeOption] = "static"
+		spec.Mode, spec.Dynamic = ast.Overwrite, strings.EqualFold(mode, "dynamic") && len(static) < len(t.PartitionBy)
+		if !spec.Dynamic {
+			if spec.Static = static; r.hasRead(t.TableName) && (len(static) == 0 || len(static) < len(t.PartitionBy)) {
+				return errReadsItself.New("table", t.Quoted())
+			}
+		}
+	}
+	if s.IfAbsent && len(static) > 0 {
+		if present, err := r.matchingPartitions(ctx, t, static); err != nil || len(present) > 0 {
+			return err
+		}
+	}
+	return r.Write(ctx, rows, spec, func(w *file.Write) error { return r.publish(ctx, t, w, spec, static) })
+}
+
+// publish commits an insert, unless its table has gone, and keeps the table's partitions in step.
+func (r *Runner) publish(ctx context.Context, t *catalog.Table, w *file.Write, spec file.WriteSpec, static partition) error {
+	var written []string
+	if t.PartitionBy != nil {
+		written = w.Partitions()
+	}
+	empty := len(written) == 0 && len(static) > 0 && len(static) == len(t.PartitionBy)
+	if empty {
+		written = []string{static.folder(t)}
+	}
+	if t.Kind == catalog.External && len(written) > 0 {
+		// First, so that no row is published and yet hidden.
+		err := r.Catalog.Alter(ctx, t, func(t *catalog.Table) error {
+			register(t, written...)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return r.Catalog.Alter(ctx, t, func(t *catalog.Table) error {
+		if err := w.Commit(); err != nil {
+			return err
+		}
+		if spec.Mode == ast.Overwrite && !spec.Dynamic {
+			t.Partitions = slices.DeleteFunc(t.Partitions, func(folder string) bool { return static.covers(t, folder) })
+		}
+		if register(t, written...); empty {
+			return r.makeFolders(ctx, t, written)
+		}
+		return nil
+	})
+}
+
+// staticPartition reads INSERT's PARTITION clause.
+func (r *Runner) staticPartition(ctx context.Context, t *catalog.Table, clause ast.PartitionSpec) (partition, map[string]ast.Expr, error) {
+	static, err := r.partition(ctx, t, clause)
+	if err != nil || clause == nil {
+		return nil, nil, err
+	}
+	constants := map[string]ast.Expr{}
+	var given []string
+	for _, item := range clause {
+		if given = append(given, t.Schema[r.column(t.Columns(), item.Column)].Name); item.Value != nil {
+			constants[given[len(given)-1]] = item.Value
+		}
+	}
+	if len(clause) != len(t.PartitionBy) {
+		return nil, nil, errSomeColumns.New("tableName", t.Quoted(), "normalizedPartSpec", strings.Join(given, ","),
+			"partColNames", strings.Join(t.PartitionBy, ","))
+	}
+	if slices.ContainsFunc(t.PartitionBy[:len(static)], func(name string) bool { return constants[name] == nil }) {
+		return nil, nil, errStaticOrder.New("partColumns", "["+strings.Join(t.PartitionBy, ",")+"]")
+	}
+	return static, constants, nil
+}
+
+// appendAsTable is saveAsTable on a table that exists, which the writer must describe as it is.
+func (r *Runner) appendAsTable(ctx context.Context, s *ast.CreateTable, t *catalog.Table) error {
+	if t.Kind == catalog.View {
+		return errAppendToView.New()
+	}
+	if format := r.format(s.Format); !strings.EqualFold(format, t.Format) {
+		return errAppendFormat.New("tableName", t.Dotted(), "existingProvider", t.Format, "specifiedProvider", format)
+	}
+	rows, err := resolve.Query(ctx, s.Query, r.Env)
+	if err != nil {
+		return err
+	}
+	schema := plan.SchemaOf(rows)
+	if len(schema) != len(t.Schema) {
+		return errAppendWidth.New("tableName", t.Dotted(), "existingTableSchema", types.Struct(t.Schema...).String(),
+			"querySchema", types.Struct(schema...).String())
+	}
+	columns := make([]ast.Expr, len(schema))
+	for i, column := range t.Schema {
+		if columns[i] = (&ast.Name{Parts: []string{column.Name}}); r.column(schema, column.Name) < 0 {
+			return errAppendColumn.New("col", column.Name, "inputColumns", strings.Join(schema.Names(), ", "))
+		}
+	}
+	if !slices.EqualFunc(s.PartitionBy, t.PartitionBy, r.sameName) {
+		return errAppendPartitions.New("tableName", t.Dotted(), "specifiedPartCols", strings.Join(s.PartitionBy, ", "),
+			"existingPartCols", strings.Join(t.PartitionBy, ", "))
+	}
+	if given, own := describeBuckets((*catalog.Buckets)(s.Buckets)), describeBuckets(t.Buckets); !r.sameName(given, own) {
+		return errAppendBuckets.New("tableName", t.Dotted(), "specifiedBucketString", given, "existingBucketString", own)
+	}
+	return r.insertInto(ctx, t, &ast.Insert{Query: &ast.Project{Input: s.Query, Items: columns}, Options: s.Options})
+}
+
+func describeBuckets(b *catalog.Buckets) string {
+	if b == nil {
+		return "not bucketed"
+	}
+	text := fmt.Sprintf("%d buckets, bucket columns: [%s]", b.Count, strings.Join(b.By, ", "))
+	if len(b.SortBy) > 0 {
+		text += ", sort columns: [" + strings.Join(b.SortBy, ", ") + "]"
+	}
+	return text
+}

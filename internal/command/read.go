@@ -1,0 +1,128 @@
+package command
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/catalog"
+	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/parser"
+	"github.com/firesteel-sql/firesteel/internal/resolve"
+	"github.com/firesteel-sql/firesteel/internal/source"
+	"github.com/firesteel-sql/firesteel/internal/source/file"
+	"github.com/firesteel-sql/firesteel/internal/source/memtable"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+)
+
+var errFolders = sqlerr.Define("PARTITION_COLUMNS_CHANGED", "KD009", sqlerr.Runtime,
+	"The partition folders under <location> do not fit the columns of <table>. Create the table again.")
+
+type lookup struct {
+	name    catalog.TableName
+	options string
+}
+
+// Find implements [resolve.Warehouse].
+func (r *Runner) Find(ctx context.Context, database string, parts []string, options map[string]string) (*resolve.Stored, error) {
+	name, err := r.tableName(database, parts)
+	if err != nil {
+		return nil, err
+	}
+	key := lookup{name, fmt.Sprintf("%q", options)}
+	if found := r.found[key]; found != nil {
+		return found, nil
+	}
+	t, err := r.Catalog.Table(ctx, name)
+	if t == nil {
+		return nil, err
+	}
+	found := &resolve.Stored{Name: name.Parts(), Schema: t.Columns()}
+	if t.Kind == catalog.View {
+		found.View, err = storedView(t)
+	} else {
+		found.Table, err = r.open(ctx, t, options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if r.found == nil {
+		r.found = map[lookup]*resolve.Stored{}
+	}
+	r.found[key] = found
+	return found, nil
+}
+
+// hasRead reports whether the statement's query reads a table.
+func (r *Runner) hasRead(name catalog.TableName) bool {
+	for key := range r.found {
+		if key.name == name {
+			return true
+		}
+	}
+	return false
+}
+
+func storedView(t *catalog.Table) (*resolve.View, error) {
+	statement, err := parser.Statement(t.Query.Text)
+	if err != nil {
+		return nil, err
+	}
+	query, ok := statement.(*ast.Query)
+	if !ok || len(t.Query.Columns) != len(t.Schema) {
+		return nil, sqlerr.Internal("the stored query of %s is damaged", t.Quoted())
+	}
+	settings, err := conf.NewStore(t.Query.Settings)
+	return &resolve.View{
+		Name: t.Quoted(), Query: query.Relation, Settings: settings.Settings(), Database: t.Query.Database,
+		Schema: t.Columns(), Sources: t.Query.Columns, SchemaMode: ast.SchemaMode(t.Query.SchemaMode),
+	}, err
+}
+
+// merged returns the options of all the sets, of which later ones win whatever the case of a key.
+func merged(sets ...map[string]string) map[string]string {
+	options := map[string]string{}
+	for _, set := range sets {
+		for key, value := range set {
+			options[strings.ToLower(key)] = value
+		}
+	}
+	return options
+}
+
+// open lists a table's files.
+func (r *Runner) open(ctx context.Context, t *catalog.Table, given map[string]string) (source.Table, error) {
+	options, paths := merged(t.Options, given), []string{t.Location}
+	switch {
+	case t.Kind == catalog.Managed:
+		paths[0] = file.Literally(t.Location)
+	case t.PartitionBy != nil:
+		folders, err := r.partitionFolders(ctx, t)
+		if err != nil {
+			return nil, err
+		}
+		kept := slices.DeleteFunc(slices.Clone(folders), func(folder string) bool { return !registered(t, folder) })
+		if paths[0] = file.Literally(t.Location); len(kept) < len(folders) || len(kept) == 0 {
+			paths, options["basepath"] = nil, t.Location
+			for _, folder := range kept {
+				paths = append(paths, file.Literally(t.Location+"/"+folder))
+			}
+		}
+	}
+	if paths == nil {
+		return memtable.New(t.Columns(), nil), nil
+	}
+	opened, err := r.Env.Catalog.Open(ctx, t.Format, paths, t.Columns(), options)
+	switch {
+	case err != nil && sqlerr.Of(err).Name == "PATH_NOT_FOUND" && len(paths) == 1:
+		return memtable.New(t.Columns(), nil), nil
+	case err != nil:
+		return nil, err
+	}
+	if names := opened.Schema().Names(); len(names) < len(t.Schema) || !slices.EqualFunc(names[:len(t.Schema)], t.Columns().Names(), strings.EqualFold) {
+		return nil, errFolders.New("location", t.Location, "table", t.Quoted())
+	}
+	return opened, nil
+}
