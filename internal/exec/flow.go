@@ -161,6 +161,15 @@ func pick(dst, src *vector.Batch, positions []int) *vector.Batch {
 	return dst
 }
 
+// spread is Gather for rows that repeat: it copies no list, and borrows rows.
+func spread(out, src *vector.Vector, rows []uint32) {
+	if src.Shape == vector.Flat && src.Type.IsNested() {
+		out.SetDict(src, rows)
+	} else {
+		out.Gather(src, rows)
+	}
+}
+
 // scratchBatch returns a batch of n vectors that have yet to be filled.
 func scratchBatch(n int) *vector.Batch {
 	vectors, b := make([]vector.Vector, n), &vector.Batch{Columns: make([]*vector.Vector, n)}

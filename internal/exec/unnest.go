@@ -80,11 +80,7 @@ func (u *unnester) flush(b *vector.Batch) error {
 		return err
 	}
 	for c, position := range u.kept {
-		if v := b.Columns[position]; v.Shape == vector.Flat && v.Type.IsNested() {
-			u.out.Columns[c].SetDict(v, u.rows) // a list is not copied for each of its own elements
-		} else {
-			u.out.Columns[c].Gather(v, u.rows)
-		}
+		spread(u.out.Columns[c], b.Columns[position], u.rows)
 	}
 	for c, output := range u.outputs {
 		u.fill(u.out.Columns[len(u.kept)+c], output)

@@ -15,6 +15,7 @@ import (
 // It sorts its input, and cuts that into morsels of whole partitions. A worker
 // computes every call for all of a morsel's rows, and then emits them. So only a
 // morsel's rows need be in memory at once, wherever the sorted rows come from.
+// Aggregates of whole partitions are hashed instead.
 type windowing struct {
 	node    *plan.Window
 	exprs   []plan.Expr // what it reads, but for the literals among arguments
@@ -42,6 +43,13 @@ func (w *worker) startWindow(node *plan.Window, d demand) (*flow, error) {
 	if err != nil {
 		return nil, err
 	}
+	columns := slices.Clone(kept)
+	for _, call := range calls {
+		columns = append(columns, call.Column)
+	}
+	if store.rows > w.morselRows() && x.needsNoSort(w) { // few rows are sorted anyway, as Spark shows them
+		return x.hashed(w, store, columns, len(kept))
+	}
 	keys := make([]plan.SortKey, len(node.Partition))
 	for i := range keys {
 		keys[i].NullsFirst = true
@@ -53,10 +61,6 @@ func (w *worker) startWindow(node *plan.Window, d demand) (*flow, error) {
 	open := func(w *worker, next push) (produce, error) {
 		m := newWindowMorsel(w, x, len(kept))
 		return func(i int) error { return m.emit(x.rows[cuts[i]:cuts[i+1]], next) }, nil
-	}
-	columns := slices.Clone(kept)
-	for _, call := range calls {
-		columns = append(columns, call.Column)
 	}
 	return &flow{
 		columns: columns, rows: int64(len(x.rows)), partitions: 1,
@@ -89,6 +93,22 @@ func partitionColumns(node *plan.Window) (items []plan.Item) {
 		}
 	}
 	return items
+}
+
+// column returns where one of exprs is stored.
+func (x *windowing) column(e plan.Expr) int { return x.at[slices.Index(x.exprs, e)] }
+
+// arguments returns n rows of a call's arguments; stored gives those that are not literals.
+func arguments(call *plan.AggregateCall, n int, stored func(plan.Expr) *vector.Vector) []*vector.Vector {
+	args := make([]*vector.Vector, len(call.Args))
+	for i, arg := range call.Args {
+		if literal, ok := arg.(*plan.Literal); ok {
+			args[i] = vector.NewConst(literal.Result, literal.Value, n)
+		} else {
+			args[i] = stored(arg)
+		}
+	}
+	return args
 }
 
 // cut returns where each morsel starts, and then the number of rows.
@@ -134,7 +154,7 @@ func newWindowMorsel(w *worker, x *windowing, kept int) *windowMorsel {
 
 // values returns the morsel's values of one of exprs, in order.
 func (m *windowMorsel) values(e plan.Expr) *vector.Vector {
-	c := m.at[slices.Index(m.exprs, e)]
+	c := m.column(e)
 	if !m.gathered[c] {
 		m.sorted.Columns[c].Gather(m.all.Columns[c], m.rows)
 		m.gathered[c] = true
@@ -184,14 +204,7 @@ func (m *windowMorsel) reserve() error {
 
 func (m *windowMorsel) compute(i int, c plan.WindowCall) (err error) {
 	m.frame = c.Frame
-	args := make([]*vector.Vector, len(c.Call.Args))
-	for a, arg := range c.Call.Args {
-		if literal, ok := arg.(*plan.Literal); ok {
-			args[a] = vector.NewConst(literal.Result, literal.Value, m.Len())
-		} else {
-			args[a] = m.values(arg)
-		}
-	}
+	args := arguments(c.Call, m.Len(), m.values)
 	if kernel := m.worker.Functions.WindowKernel(c.Call); kernel != nil {
 		kernel(m.results.Columns[i], c.Call, m, args)
 		return nil

@@ -62,10 +62,9 @@ func (a *frameAggregate) compute(out *vector.Vector, frames []function.Span, arg
 		return err
 	case len(a.distinct) == len(frames):
 		out.Alias(&a.results)
-	case a.call.Result.IsNested(): // a partition's list is not copied for each of its rows
-		out.SetDict(&a.results, a.codes)
 	default:
-		out.Gather(&a.results, a.codes)
+		a.results.ID = vector.NewID()
+		spread(out, &a.results, a.codes)
 	}
 	return a.reserve()
 }

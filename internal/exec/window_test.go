@@ -50,12 +50,16 @@ func plus(x, y int64) int64 { return x + y }
 
 func intLiteral(n int32) plan.Expr { return &plan.Literal{Value: n, Result: types.Int} }
 
-// windowCases holds each function, its arguments given the input's columns, and its value for a row.
-var windowCases = []struct {
+// windowCase is a function, its arguments given the input's columns, and its value for a row.
+type windowCase struct {
 	name  string
 	args  func(in []plan.Expr) []plan.Expr
 	value func(place) types.Value
-}{
+}
+
+const firstAggregate = 5
+
+var windowCases = []windowCase{
 	{"row_number", nil, func(p place) types.Value { return p.at + 1 }},
 	{"rank", nil, func(p place) types.Value { return p.before + 1 }},
 	{"cume_dist", nil, func(p place) types.Value { return float64(p.upTo) / float64(len(p.rows)) }},
@@ -154,36 +158,48 @@ func (w *world) windowModel(in []plan.Expr) windowModel {
 	return m
 }
 
+func TestWindowsOverWholePartitions(t *testing.T) {
+	eachWorld(t, 100, func(w *world) {
+		input := w.table(150, 1<<w.random.IntN(8))
+		all := plan.FrameBound{Unbounded: true}
+		w.checkWindow(input, nil, windowModel{column: 2, frame: plan.Frame{Lower: all, Upper: all}}, windowCases[firstAggregate:])
+	})
+}
+
 func TestWindows(t *testing.T) {
 	eachWorld(t, 300, func(w *world) {
 		input := w.table(150, 1<<w.random.IntN(5))
-		in := asExprs(input.Columns())
-		model := w.windowModel(in)
-		node := &plan.Window{Input: input.Node, Partition: in[:one(w.random.IntN(4) > 0)], Order: []plan.SortKey{model.order}}
-		for _, c := range windowCases {
-			var args []plan.Expr
-			if c.args != nil {
-				args = c.args(in)
-			}
-			call := w.call(c.name, args...).(*plan.AggregateCall)
-			node.Calls = append(node.Calls, plan.WindowCall{Column: w.ids.Define(c.name, call).Column, Call: call, Frame: model.frame})
-		}
-		partitions := map[types.Value][]row{}
-		for _, r := range input.rows {
-			key := nth(r[:len(node.Partition)], 0)
-			partitions[key] = append(partitions[key], r)
-		}
-		var rows []row
-		for _, partition := range partitions {
-			slices.SortStableFunc(partition, func(a, b row) int { return model.compare(a, b, 0) })
-			for at, r := range partition {
-				p := model.place(partition, at)
-				for _, c := range windowCases {
-					r = append(slices.Clip(r), c.value(p))
-				}
-				rows = append(rows, r)
-			}
-		}
-		w.check(relation{node, rows}, false)
+		model := w.windowModel(asExprs(input.Columns()))
+		w.checkWindow(input, []plan.SortKey{model.order}, model, windowCases)
 	})
+}
+
+func (w *world) checkWindow(input relation, order []plan.SortKey, model windowModel, cases []windowCase) {
+	in := asExprs(input.Columns())
+	node := &plan.Window{Input: input.Node, Partition: in[:one(w.random.IntN(4) > 0)], Order: order}
+	for _, c := range cases {
+		var args []plan.Expr
+		if c.args != nil {
+			args = c.args(in)
+		}
+		call := w.call(c.name, args...).(*plan.AggregateCall)
+		node.Calls = append(node.Calls, plan.WindowCall{Column: w.ids.Define(c.name, call).Column, Call: call, Frame: model.frame})
+	}
+	partitions := map[types.Value][]row{}
+	for _, r := range input.rows {
+		key := nth(r[:len(node.Partition)], 0)
+		partitions[key] = append(partitions[key], r)
+	}
+	var rows []row
+	for _, partition := range partitions {
+		slices.SortStableFunc(partition, func(a, b row) int { return model.compare(a, b, 0) })
+		for at, r := range partition {
+			p := model.place(partition, at)
+			for _, c := range cases {
+				r = append(slices.Clip(r), c.value(p))
+			}
+			rows = append(rows, r)
+		}
+	}
+	w.check(relation{node, rows}, false)
 }

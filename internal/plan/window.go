@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// Window adds a column for each of Calls. Rows come out sorted by Partition and
-// then Order, and ties keep their input order.
+// Window adds a column for each of Calls. The rows of each partition come out
+// sorted by Order, and ties keep their input order.
 type Window struct {
 	Input     Node
 	Partition []Expr

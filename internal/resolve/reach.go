@@ -88,6 +88,9 @@ func (s *scope) hasFields(m match) bool {
 // yields to one of the enclosing query.
 func (re *reach) findInKeys(s *scope, n *ast.Name) (match, error) {
 	m, err := s.findIn(re.aggregation.input, n)
+	if m.found() && !re.direct && re.aggregation.keyIndex(m.column) < 0 { // past other operators, Spark reaches just the keys
+		return match{}, nil
+	}
 	if m.found() && s.outer != nil && !(plan.ColumnSet{}).Add(mapped(re.aggregation.keys, value.expression)...)[m.column.ID] {
 		if outer, _ := s.outer.scope.column(n, false); outer.found() {
 			return match{}, nil

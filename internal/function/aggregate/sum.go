@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"github.com/firesteel-sql/firesteel/internal/coerce"
 	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
@@ -39,6 +40,9 @@ func tolerant(f function.Aggregate) function.Aggregate {
 
 // coerceAddend makes the argument a number other than a FLOAT, or an interval.
 func coerceAddend(b *function.Binding) (*types.Type, error) {
+	if b.Args[0].Type().Kind == types.KindTimestamp { // as seconds
+		b.Args[0] = coerce.To(b.Settings, b.Args[0], types.Double)
+	}
 	if t := b.Args[0].Type(); t.Kind == types.KindFloat || !t.IsNumeric() && !t.IsANSIInterval() {
 		if b.Coerce(0, types.Double) != nil {
 			return nil, b.UnexpectedType(0, `"NUMERIC" or "ANSI INTERVAL"`)
