@@ -37,7 +37,7 @@ const (
 var strayNames = []string{"STOP_AT_DELIMITER", "STOP_AT_CLOSING_QUOTE", "BACK_TO_DELIMITER", "SKIP_VALUE", "RAISE_ERROR"}
 
 var (
-	errOneCharacter = sqlerr.Define("OPTION_VALUE_EXCEEDS_ONE_CHARACTER", "22023", sqlerr.Runtime,
+	errOneCharacter = sqlerr.Define("_LEGACY_ERROR_TEMP_2145", "22023", sqlerr.Runtime,
 		"The option <paramName> cannot be more than one character.")
 	errFlag = sqlerr.Define("_LEGACY_ERROR_TEMP_2147", "22023", sqlerr.General,
 		"<paramName> flag can be true or false.")

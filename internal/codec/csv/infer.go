@@ -198,7 +198,9 @@ func (f *Format) typeOf(text string, from types.Kind) *types.Type {
 
 // wholeDecimal returns the type of a number whose scale is 0 to Java, or nil.
 func (f *Format) wholeDecimal(text string) *types.Type {
-	text = f.decimals.Plain(text)
+	if f.options.Get("locale", "en-US") != "en-US" {
+		text = f.decimals.Plain(text)
+	}
 	mantissa, exponent, scaled := strings.Cut(strings.ToLower(text), "e")
 	_, fraction, _ := strings.Cut(mantissa, ".")
 	if power, _ := strconv.Atoi(exponent); scaled && power != len(fraction) || !scaled && fraction != "" || strings.TrimSpace(text) != text {

@@ -4,8 +4,12 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
+	"strconv"
 
 	"github.com/firesteel-sql/firesteel/internal/cast"
+	"github.com/firesteel-sql/firesteel/internal/decimal"
+	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
 // spread returns the eight digits of x, which is below 1e8, one to a byte from the first.
@@ -56,4 +60,21 @@ func appendDouble(dst []byte, x float64) []byte {
 	dst, _ = appendSign(dst, int64(math.Float64bits(x)))
 	places := spread(uint64(scaled) % 1e8)
 	return appendDigits(append(appendUnsigned(dst, uint64(scaled)/1e8), '.'), places, (bits.Len64(places|1)+7)/8)
+}
+
+// appendDecimal prints as Java does: with an exponent if the number is below 1e-6.
+func appendDecimal(dst []byte, x types.Int128, scale int) []byte {
+	if scale <= 6 || !decimal.Fits(x, scale-6) {
+		return decimal.Append(dst, x, scale)
+	}
+	if decimal.Sign(x) < 0 {
+		dst = append(dst, '-')
+	}
+	first := len(dst)
+	dst = decimal.Append(dst, decimal.Abs(x), 0)
+	places := len(dst) - first - 1
+	if places > 0 {
+		dst = slices.Insert(dst, first+1, '.')
+	}
+	return strconv.AppendInt(append(dst, 'E'), int64(places-scale), 10)
 }

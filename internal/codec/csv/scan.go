@@ -43,7 +43,7 @@ const (
 // configure reports whether any record of the dialect can be plain.
 func (s *scanner) configure(d *dialect, newline []byte) bool {
 	s.needles = [5]byte{d.sep[0], '\n', d.quote, '\r', d.escape}
-	s.quotedNewlines, s.allowCR = d.multiLine, len(newline) != 1
+	s.quotedNewlines, s.allowCR = d.multiLine, len(newline) != 1 && d.lineSep == nil
 	if len(newline) == 1 && d.lineSep != nil {
 		s.needles[lineNeedle] = newline[0]
 	}
@@ -51,8 +51,8 @@ func (s *scanner) configure(d *dialect, newline []byte) bool {
 		s.needles[escapeNeedle] = '\r' // a doubled quote is not plain anyway
 	}
 	distinct := bytes.Count(s.needles[:], d.sep) == 1 && bytes.Count(s.needles[:], s.needles[lineNeedle:][:1]) == 1
-	return distinct && len(d.sep) == 1 && d.maxChars < 0 &&
-		(d.lineSep == nil || len(d.lineSep) == 1 || d.multiLine && string(d.lineSep) == "\r\n")
+	usualEscapes := (d.escape != 0 || d.quote == 0) && (d.escapeEscape == d.escape || d.escapeEscape == 0)
+	return distinct && usualEscapes && len(d.sep) == 1 && len(d.lineSep) <= 1 && d.maxChars < 0
 }
 
 // restart moves to the start of a record. 64 bytes past the text must be readable.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -14,7 +15,7 @@ import (
 type splitter struct {
 	*dialect
 	// newline ends a record of a multi-line file, as \n does too unless the option
-	// lineSep is one other character. It is nil if the text is just one record.
+	// lineSep is given. It is nil if the text is just one record.
 	newline []byte
 
 	out  []byte   // the fields, each with a byte after it
@@ -59,13 +60,11 @@ func (s *splitter) newlineAt(i int) int {
 	case s.newline == nil || i >= len(s.text):
 	case s.text[i] == s.newline[0] && bytes.HasPrefix(s.text[i:], s.newline):
 		return len(s.newline)
-	case s.text[i] == '\n' && s.endsAtLineFeed():
+	case s.text[i] == '\n' && s.lineSep == nil:
 		return 1
 	}
 	return 0
 }
-
-func (s *splitter) endsAtLineFeed() bool { return utf8.RuneCount(s.lineSep) != 1 }
 
 func (s *splitter) fieldEndsAt(i int) bool {
 	return i >= len(s.text) || s.sepAt(i) || s.newlineAt(i) > 0
@@ -97,6 +96,9 @@ func (s *splitter) field() (err error) {
 	} else {
 		s.takeRest()
 		present = len(s.out) > s.start
+		if present && len(s.sep) > 1 && s.at == len(s.text) && s.text[s.at-1] == s.quote {
+			s.out = append(s.out, s.quote) // as Spark does with a long separator
+		}
 	}
 	if s.maxChars >= 0 && utf8.RuneCount(s.out[s.start:]) > s.maxChars {
 		return fmt.Errorf("a value has more than %d characters, which is the option maxCharsPerColumn", s.maxChars)
@@ -120,7 +122,7 @@ func (s *splitter) takeRest() {
 // takePlain adds the text up to the next quote or escape, with each line end as \n.
 func (s *splitter) takePlain() {
 	text, at, newline := s.text, s.at, s.quote
-	if s.newline != nil && s.endsAtLineFeed() {
+	if s.newline != nil && s.lineSep == nil {
 		newline = s.newline[0]
 	}
 	for quote, escape, escapeEscape := s.quote, s.escape, s.escapeEscape; at < len(text); at++ {
@@ -148,31 +150,51 @@ func (s *splitter) takeEscaped(c byte) bool {
 
 // quoted reads a field that starts with a quote.
 func (s *splitter) quoted() (present bool, err error) {
-	opening, strayed := s.at, false
 	if s.at++; s.at == len(s.text) {
 		s.out = append(s.out, s.quote)
 	}
+	// To Spark, the lack of an escape comes before any quotes here, unless they are just "".
+	if s.escape == 0 && (s.at+1 >= len(s.text) || !s.fieldEndsAt(s.at+1)) {
+		for ; s.follows(s.quote); s.at++ {
+			s.out = append(s.out, s.quote)
+		}
+	}
+	strayed := false
 	for s.takePlain(); s.at < len(s.text); s.takePlain() {
 		c := s.text[s.at]
-		s.at++
-		switch after := s.skipBlanks(s.at); {
-		case s.takeEscaped(c):
+		if s.at++; s.takeEscaped(c) {
 			if strayed && s.fieldEndsAt(s.at) {
 				return true, nil
 			}
-		case c != s.quote:
-			if s.at < len(s.text) {
+			continue
+		} else if c != s.quote {
+			if c == s.escape && s.at < len(s.text) {
 				s.out = append(s.out, c)
 			}
+			continue
+		}
+		switch after := s.skipBlanks(s.at); {
 		case s.fieldEndsAt(after):
 			s.at = after
 			return true, nil
 		case s.follows(s.quote):
 			s.out = append(s.out, c)
-		case s.stray == stopAtClosingQuote && !s.follows(s.escape):
+		case s.stray == raiseError:
+			return false, errStrayQuote
+		case s.stray == skipValue:
+			s.at = s.fieldEnd(s.at)
+			return false, nil
+		case s.follows(s.escape):
+			s.takeEscapedRun()
+		case s.stray == backToDelimiter && after == s.at:
+			s.splitValue()
+			strayed = true
+		case s.stray == stopAtClosingQuote:
 			s.out, strayed = append(s.out, c), strayed || after == s.at
-		default:
-			return s.strayQuote(opening, after)
+		default: // the quotes were text after all
+			s.out = slices.Insert(append(s.out, c), s.start, c)
+			s.takeRest()
+			return true, nil
 		}
 	}
 	if s.closesQuotes {
@@ -181,36 +203,29 @@ func (s *splitter) quoted() (present bool, err error) {
 	return true, nil
 }
 
-// strayQuote ends a quoted field in which a quote has just been read that neither
-// closes it nor is escaped. after is past any blanks that follow that quote.
-func (s *splitter) strayQuote(opening, after int) (present bool, err error) {
-	switch adjacent := after == s.at; {
-	case s.stray == raiseError:
-		return false, errStrayQuote
-	case s.stray == skipValue:
-		s.at = s.fieldEnd(s.at)
-		return false, nil
-	case s.follows(s.escape):
-		s.out = append(s.out, s.quote)
-		s.takeRestEscaped()
-	case s.stray == backToDelimiter && adjacent && s.fieldEnd(opening) < s.at:
-		s.out, s.at = s.out[:s.start], opening
-		s.takeRest()
-	default:
-		s.out = append(s.out, s.quote, s.quote)
-		copy(s.out[s.start+1:], s.out[s.start:len(s.out)-2])
-		s.out[s.start] = s.quote
-		s.takeRest()
+// splitValue makes fields of the value so far, wherever it holds a separator.
+func (s *splitter) splitValue() {
+	pieces := bytes.Split(bytes.Clone(s.out[s.start:]), s.sep)
+	s.out = append(s.out[:s.start], pieces[0]...)
+	for _, piece := range pieces[1:] {
+		s.ends = append(s.ends, uint32(len(s.out)+1))
+		s.out = append(s.out, s.quote, ',', s.quote)
+		s.start, s.out = len(s.out), append(s.out, piece...)
 	}
-	return true, nil
 }
 
-// takeRestEscaped is takeRest with escapes undone, and lone ones dropped.
-func (s *splitter) takeRestEscaped() {
-	for !s.fieldEndsAt(s.at) {
+// takeEscapedRun follows a quote and then an escape. Spark keeps both, drops later
+// lone escapes, and then swallows the field's end and goes on within quotes.
+func (s *splitter) takeEscapedRun() {
+	for s.at--; !s.fieldEndsAt(s.at); {
 		c := s.text[s.at]
-		if s.at++; !s.takeEscaped(c) && c != s.escape && (c != s.quote || !s.fieldEndsAt(s.at)) {
+		switch s.at++; {
+		case s.takeEscaped(c):
+		case c == s.quote && s.follows(s.escape):
+			s.out, s.at = append(s.out, c, s.escape), s.at+1
+		case c != s.escape && (c != s.quote || !s.fieldEndsAt(s.at)):
 			s.out = append(s.out, c)
 		}
 	}
+	s.at = min(len(s.text), s.at+max(1, s.newlineAt(s.at)))
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/codec"
 	"github.com/firesteel-sql/firesteel/internal/codec/record"
 	"github.com/firesteel-sql/firesteel/internal/codec/textfile"
-	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -161,7 +160,7 @@ func (f *Format) printedColumn(t *types.Type, temporal *record.Temporal) printed
 	case types.KindDecimal:
 		return printedColumn{bare: true, print: func(dst []byte, v *vector.Vector, i int) []byte {
 			if v.Wide || t.Scale == 0 || t.Scale > 6 {
-				return decimal.Append(dst, v.Decimal(i), t.Scale)
+				return appendDecimal(dst, v.Decimal(i), t.Scale)
 			}
 			return appendFixed(dst, vector.Values[int64](v)[i], t.Scale)
 		}}
