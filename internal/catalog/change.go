@@ -9,9 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/store"
 )
 
 const (
@@ -29,14 +28,19 @@ func (c *Catalog) locked(ctx context.Context, do func() error) error {
 	if err := os.MkdirAll(c.path(""), 0o777); err != nil {
 		return c.failed(err)
 	}
-	lock := flock.New(c.path(lockFile), flock.SetPermissions(0o666))
-	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
-		if ctx.Err() != nil {
-			return err
+	lease, err := store.Local{}.Lock(ctx, c.path(lockFile))
+	for errors.Is(err, store.ErrLocked) {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(time.Millisecond):
+			lease, err = store.Local{}.Lock(ctx, c.path(lockFile))
 		}
+	}
+	if err != nil {
 		return c.failed(err)
 	}
-	defer lock.Close()
+	defer lease.Close()
 	var pending change
 	found, err := c.read(pendingFile, &pending)
 	if found {
@@ -139,7 +143,7 @@ func (c *Catalog) move(m move) error {
 // stage is a hidden folder in which a managed table's data is made.
 type stage struct {
 	folder string
-	lock   *flock.Flock // tells that its process lives
+	lease  store.Lease // tells that its process lives
 }
 
 // newStage makes a stage in a database's folder. The caller holds the catalog's lock.
@@ -152,13 +156,17 @@ func newStage(parent string) (*stage, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &stage{folder: folder, lock: flock.New(filepath.Join(folder, lockFile))}
-	return s, s.lock.Lock()
+	return takeStage(folder)
+}
+
+func takeStage(folder string) (*stage, error) {
+	lease, err := store.Local{}.Lock(context.Background(), filepath.Join(folder, lockFile))
+	return &stage{folder, lease}, err
 }
 
 func (s *stage) close() {
 	_ = os.RemoveAll(s.folder) // or else the next sweep does
-	_ = s.lock.Close()
+	_ = s.lease.Close()
 }
 
 // sweep deletes the stages of dead processes. The caller holds the catalog's lock.
@@ -168,9 +176,7 @@ func sweep(parent string) {
 		if !strings.HasPrefix(entry.Name(), stagePrefix) {
 			continue
 		}
-		s := &stage{folder: filepath.Join(parent, entry.Name())}
-		s.lock = flock.New(filepath.Join(s.folder, lockFile))
-		if dead, _ := s.lock.TryLock(); dead {
+		if s, err := takeStage(filepath.Join(parent, entry.Name())); err == nil {
 			s.close()
 		}
 	}

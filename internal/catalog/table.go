@@ -3,6 +3,7 @@ package catalog
 import (
 	"encoding/json"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -92,4 +93,13 @@ func (t *Table) Columns() types.Schema { return types.Schema(t.Schema) }
 // PartitionColumns returns the end of the schema.
 func (t *Table) PartitionColumns() types.Schema {
 	return t.Columns()[len(t.Schema)-len(t.PartitionBy):]
+}
+
+// wellFormed checks what a damaged file could make unsafe, such as the folder that DROP TABLE deletes.
+func (t *Table) wellFormed() bool {
+	if t.Kind == View {
+		return t.Query != nil && len(t.Query.Columns) == len(t.Schema)
+	}
+	return len(t.PartitionBy) <= len(t.Schema) &&
+		(t.Kind == External && t.Location != "" || t.Kind == Managed && strings.HasSuffix(t.Location, "/"+t.Name))
 }

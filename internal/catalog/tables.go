@@ -23,7 +23,8 @@ var (
 	errLocation = sqlerr.Define("LOCATION_ALREADY_EXISTS", "42710", sqlerr.Runtime,
 		"Cannot name the managed table as <identifier>, as its associated location <location> already exists. "+
 			"Choose another name, or remove that folder.")
-	errReplaced = sqlerr.Define("TABLE_CHANGED_CONCURRENTLY", "40000", sqlerr.Analysis,
+	// ErrReplaced is the condition of a table that is no longer the one that a statement found.
+	ErrReplaced = sqlerr.Define("TABLE_CHANGED_CONCURRENTLY", "40000", sqlerr.Analysis,
 		"<tableName> was dropped or replaced while the statement ran. Nothing has been changed.")
 )
 
@@ -47,8 +48,7 @@ func (c *Catalog) table(name TableName) (*Table, error) {
 	if found, err := c.read(tableFile(name), t); !found {
 		return nil, err
 	}
-	stored := t.Kind == Managed || t.Kind == External
-	if !stored && (t.Kind != View || t.Query == nil) || stored && (len(t.Location) < 2 && t.Kind == Managed || len(t.PartitionBy) > len(t.Schema)) {
+	if !t.wellFormed() {
 		return nil, errCorrupt.New("path", c.path(tableFile(name)), "reason", "it describes no table or view")
 	}
 	t.Location = c.absolute(t.Location)
@@ -104,7 +104,7 @@ func (c *Catalog) place(t, old *Table) error {
 	case current != nil && old == nil:
 		return ErrTableExists.New("relationName", t.Quoted())
 	case old != nil && (current == nil || !current.Created.Equal(old.Created)):
-		return errReplaced.New("tableName", t.Quoted())
+		return ErrReplaced.New("tableName", t.Quoted())
 	case t.Kind != Managed:
 		return nil
 	}
@@ -180,7 +180,7 @@ func (c *Catalog) current(ctx context.Context, seen *Table, do func(*Table) erro
 			return err
 		}
 		if t == nil || !t.Created.Equal(seen.Created) {
-			return errReplaced.New("tableName", seen.Quoted())
+			return ErrReplaced.New("tableName", seen.Quoted())
 		}
 		return do(t)
 	})

@@ -310,5 +310,8 @@ func (r *Runner) drop(ctx context.Context, parts []string, ifExists, view bool) 
 		return errDropKind.New("operation", "DROP TABLE", "requiredType", "EXTERNAL or MANAGED", "objectName", t.Dotted(),
 			"foundType", "VIEW", "alternative", "DROP VIEW")
 	}
-	return r.Catalog.Drop(ctx, t)
+	if err = r.Catalog.Drop(ctx, t); ifExists && sqlerr.Is(err, catalog.ErrReplaced) {
+		return nil // another session was first
+	}
+	return err
 }

@@ -15,10 +15,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
-const (
-	overwriteModeKey    = "spark.sql.sources.partitionOverwriteMode"
-	overwriteModeOption = "partitionoverwritemode"
-)
+const overwriteModeOption = "partitionoverwritemode"
 
 var (
 	errWriteTo     = legacy("1012", "Cannot write into v1 table: <identifier>. Use saveAsTable or insertInto.")
@@ -81,16 +78,11 @@ func (r *Runner) insertInto(ctx context.Context, t *catalog.Table, s *ast.Insert
 	}
 	spec := r.writeSpec(t, rows, s.Options)
 	if s.Overwrite {
-		mode, given := spec.Options[overwriteModeOption]
-		if !given {
-			mode, _ = r.Conf.Get(overwriteModeKey)
-		}
-		spec.Options[overwriteModeOption] = "static"
+		mode := spec.Options[overwriteModeOption]
 		spec.Mode, spec.Dynamic = ast.Overwrite, strings.EqualFold(mode, "dynamic") && len(static) < len(t.PartitionBy)
-		if !spec.Dynamic {
-			if spec.Static = static; r.hasRead(t.TableName) && (len(static) == 0 || len(static) < len(t.PartitionBy)) {
-				return errReadsItself.New("table", t.Quoted())
-			}
+		whole := len(static) > 0 && len(static) == len(t.PartitionBy)
+		if spec.Static = static; !spec.Dynamic && !whole && r.hasRead(t.TableName) {
+			return errReadsItself.New("table", t.Quoted())
 		}
 	}
 	if s.IfAbsent && len(static) > 0 {

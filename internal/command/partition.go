@@ -12,6 +12,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/catalog"
 	"github.com/firesteel-sql/firesteel/internal/resolve"
 	"github.com/firesteel-sql/firesteel/internal/source/file"
+	"github.com/firesteel-sql/firesteel/internal/source/file/commit"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/store"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -153,26 +154,35 @@ func (r *Runner) inStore(ctx context.Context, location string, do func(s store.S
 // partitionFolders lists the folders under a table's location that could be its partitions, sorted.
 func (r *Runner) partitionFolders(ctx context.Context, t *catalog.Table) (folders []string, err error) {
 	err = r.inStore(ctx, t.Location, func(s store.Store, root string) error {
-		folders = []string{""}
-		for _, column := range t.PartitionBy {
-			var below []string
-			for _, folder := range folders {
-				entries, err := s.List(ctx, path.Join(root, folder))
-				if err != nil && !errors.Is(err, fs.ErrNotExist) {
-					return err
-				}
-				for _, entry := range entries {
-					if name, _, ok := file.ParsePartitionFolder(path.Base(entry.Path)); ok && entry.Folder && strings.EqualFold(name, column) {
-						below = append(below, path.Join(folder, path.Base(entry.Path)))
-					}
-				}
+		return commit.Read(ctx, s, func(w *commit.Watch) error {
+			if err = w.Enter(ctx, root); err == nil {
+				folders, err = listPartitions(ctx, s, root, t.PartitionBy)
 			}
-			folders = below
-		}
-		return nil
+			return err
+		})
 	})
 	slices.Sort(folders)
 	return folders, err
+}
+
+func listPartitions(ctx context.Context, s store.Store, root string, columns []string) ([]string, error) {
+	folders := []string{""}
+	for _, column := range columns {
+		var below []string
+		for _, folder := range folders {
+			entries, err := s.List(ctx, path.Join(root, folder))
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return nil, err
+			}
+			for _, entry := range entries {
+				if name, _, ok := file.ParsePartitionFolder(path.Base(entry.Path)); ok && entry.Folder && strings.EqualFold(name, column) {
+					below = append(below, path.Join(folder, path.Base(entry.Path)))
+				}
+			}
+		}
+		folders = below
+	}
+	return folders, nil
 }
 
 func (r *Runner) makeFolders(ctx context.Context, t *catalog.Table, folders []string) error {

@@ -71,7 +71,7 @@ func storedView(t *catalog.Table) (*resolve.View, error) {
 		return nil, err
 	}
 	query, ok := statement.(*ast.Query)
-	if !ok || len(t.Query.Columns) != len(t.Schema) {
+	if !ok {
 		return nil, sqlerr.Internal("the stored query of %s is damaged", t.Quoted())
 	}
 	settings, err := conf.NewStore(t.Query.Settings)

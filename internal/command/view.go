@@ -76,6 +76,9 @@ func (r *Runner) storeView(ctx context.Context, s *ast.StoreView) error {
 	}
 	t := &catalog.Table{TableName: name, Kind: catalog.View, Comment: s.Comment, Properties: s.Properties}
 	mode := cmp.Or(s.SchemaMode, ast.SchemaCompensation)
+	if compensate, _ := r.Conf.Get(conf.ViewCompensationKey); !conf.IsTrue(compensate) {
+		mode = cmp.Or(s.SchemaMode, ast.SchemaBinding)
+	}
 	switch {
 	case s.Alter && old == nil:
 		return notFound(quoted(s.Name, "."))

@@ -2,11 +2,12 @@ package conf
 
 // The keys that other packages read as text.
 const (
-	TimeZoneKey       = "spark.sql.session.timeZone"
-	DefaultFormatKey  = "spark.sql.sources.default"
-	SubstituteKey     = "spark.sql.variable.substitute"
-	WarehouseKey      = "spark.sql.warehouse.dir"
-	GlobalDatabaseKey = "spark.sql.globalTempDatabase"
+	TimeZoneKey         = "spark.sql.session.timeZone"
+	DefaultFormatKey    = "spark.sql.sources.default"
+	SubstituteKey       = "spark.sql.variable.substitute"
+	ViewCompensationKey = "spark.sql.legacy.viewSchemaCompensation"
+	WarehouseKey        = "spark.sql.warehouse.dir"
+	GlobalDatabaseKey   = "spark.sql.globalTempDatabase"
 )
 
 // Table lists the settings that have a default or a rule. Any other key is
@@ -20,6 +21,7 @@ var Table = []Setting{
 	}},
 	{TimeZoneKey, "UTC", Honoured, timeZone},
 	{DefaultFormatKey, "parquet", Honoured, nil},
+	{ViewCompensationKey, "true", Honoured, boolean},
 	{SubstituteKey, "true", Honoured, boolean},
 	{"spark.sql.columnNameOfCorruptRecord", "_corrupt_record", Honoured, nil},
 	{"spark.sql.csv.parser.columnPruning.enabled", "true", Honoured, boolean},
@@ -102,6 +104,7 @@ var Table = []Setting{
 	{"spark.sql.lateralColumnAlias.enableImplicitResolution", "true", Fixed, boolean},
 	{"spark.sql.legacy.ctePrecedencePolicy", "CORRECTED", Fixed, nil},
 	{"spark.sql.legacy.sizeOfNull", "true", Fixed, boolean},
+	{"spark.sql.legacy.viewSchemaBindingMode", "true", Fixed, boolean},
 	{"spark.sql.legacy.timeParserPolicy", "CORRECTED", Fixed, nil},
 	{"spark.sql.mapKeyDedupPolicy", "EXCEPTION", Fixed, nil},
 	{"spark.sql.orderByOrdinal", "true", Fixed, boolean},

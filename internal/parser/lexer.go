@@ -29,19 +29,25 @@ type token struct {
 // shows when the parser reaches it.
 func tokenize(text string) []token {
 	tokens := make([]token, 0, min(len(text)/4, 1024)+2)
-	var open []int
 	for l := (lexer{text: text}); ; {
 		t := l.next()
-		switch {
-		case t.kind == endOfInput:
-			return append(tokens, t)
-		case t.key == "(":
-			open = append(open, len(tokens))
-		case t.key == ")" && len(open) > 0:
-			partner := open[len(open)-1]
-			tokens[partner].width, open = int32(len(tokens)-partner), open[:len(open)-1]
+		if tokens = append(tokens, t); t.kind == endOfInput {
+			pairBrackets(tokens)
+			return tokens
 		}
-		tokens = append(tokens, t)
+	}
+}
+
+func pairBrackets(tokens []token) {
+	var open []int
+	for i := range tokens {
+		switch key := tokens[i].key; {
+		case key == "(":
+			open = append(open, i)
+		case key == ")" && len(open) > 0:
+			partner := open[len(open)-1]
+			tokens[partner].width, open = int32(i-partner), open[:len(open)-1]
+		}
 	}
 }
 

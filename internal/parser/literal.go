@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -113,7 +114,9 @@ func (p *parser) refuseParameter() {
 func (p *parser) parameter() ast.Expr {
 	start, marker := p.at, &ast.Parameter{}
 	if p.accept("?") {
-		marker.Index = p.positional
+		if marker.Index = p.positional; p.spelled.markers != nil {
+			marker.Index, _ = slices.BinarySearch(p.spelled.markers, p.tokens[start].start)
+		}
 		p.positional++
 	} else {
 		p.expect(":")

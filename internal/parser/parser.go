@@ -19,10 +19,24 @@ import (
 )
 
 // Statement parses one statement, which may end in semicolons.
-func Statement(sql string) (ast.Statement, error) { return parse(sql, (*parser).statement) }
+func Statement(sql string) (ast.Statement, error) { return StatementWith(sql, nil, nil) }
+
+// StatementWith is [Statement] with values for the parameters in IDENTIFIER
+// clauses. Other parameters stay in the tree.
+func StatementWith(sql string, named map[string]ast.Expr, positional []ast.Expr) (ast.Statement, error) {
+	return parse(sql, func(p *parser) ast.Statement {
+		p.spellNames(named, positional)
+		return p.statement()
+	})
+}
 
 // Expression parses an item of a select list: it may be * or have an alias.
-func Expression(text string) (ast.Expr, error) { return parse(text, (*parser).namedExpression) }
+func Expression(text string) (ast.Expr, error) {
+	return parse(text, func(p *parser) ast.Expr {
+		p.spellNames(nil, nil)
+		return p.namedExpression()
+	})
+}
 
 // DataType parses a type, such as array<decimal(10,2)>.
 func DataType(text string) (*types.Type, error) { return parse(text, (*parser).dataType) }
@@ -77,6 +91,8 @@ type parser struct {
 	text   *string
 	tokens []token // the last is endOfInput
 	at     int
+
+	spelled spelledNames
 
 	nesting, links int
 	positional     int         // the ? markers so far
@@ -226,9 +242,12 @@ func (p *parser) identifier() string {
 		p.unexpected()
 	}
 	if p.is("IDENTIFIER", "(") {
-		p.unsupported("the IDENTIFIER clause")
+		p.unsupported("an expression in the IDENTIFIER clause")
 	}
 	p.advance()
+	if part, ok := p.spelled.parts[t]; ok {
+		return part
+	}
 	if t.kind == quotedWord {
 		return unquoteIdentifier(p.source(t))
 	}

@@ -201,6 +201,8 @@ func (p *parser) startsClause() bool {
 		return next.key == "BY"
 	case "WINDOW":
 		return p.isWindowClause()
+	case "INSERT":
+		return next.in("INTO", "OVERWRITE")
 	case "LATERAL":
 		return next.key == "VIEW"
 	case "FROM", "UNION", "INTERSECT", "EXCEPT", "MINUS":

@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
@@ -83,6 +84,11 @@ func (p *parser) viewQuery(view *ast.StoreView) {
 	start := p.at
 	view.Query = p.query()
 	view.Text = p.textFrom(start)
+	if view.Name != nil && p.spelled.parameters && slices.ContainsFunc(p.tokens[start:p.at], func(t token) bool {
+		return t.kind == quotedWord && p.source(&t)[0] != '`'
+	}) {
+		p.unsupported("a parameter in the query of a stored view")
+	}
 }
 
 func (p *parser) schemaMode() ast.SchemaMode {

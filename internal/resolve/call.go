@@ -42,6 +42,9 @@ func (s *scope) call(e *ast.Call) (value, error) {
 	if e.Row {
 		v.label = rowLabel(v.expr.Type(), args)
 	}
+	if _, converts := v.expr.(*plan.Cast); converts && len(args) == 1 && args[0].named && v.label == args[0].label {
+		v.title = args[0].name // as for CAST
+	}
 	return v, refuseModifiers(name, e)
 }
 

@@ -61,14 +61,15 @@ func (r *resolver) storedNow(n *ast.Table, found target) (*relation, error) {
 }
 
 func (r *resolver) lookUp(n *ast.Table) (target, error) {
-	if view, ok := r.Catalog.View(n.Name); ok && !r.view.stored {
+	name := mapped(n.Name, r.nameKey) // a view has its own setting for case
+	if view, ok := r.Catalog.View(name); ok && !r.view.stored {
 		if r.view.storing != "" {
 			return target{}, errTemporaryInStored.New("obj", "VIEW", "objName", r.view.storing, "tempObj", "VIEW", "tempObjName", quoteName(n.Name))
 		}
 		return target{view: view}, nil
 	}
 	if r.Warehouse != nil {
-		if stored, err := r.Warehouse.Find(r.ctx, r.view.database, n.Name, n.Options); stored != nil || err != nil {
+		if stored, err := r.Warehouse.Find(r.ctx, r.view.database, name, n.Options); stored != nil || err != nil {
 			return target{stored: stored}, err
 		}
 	}

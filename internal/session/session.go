@@ -28,19 +28,17 @@ func (s *Session) Close() { s.names.DropViews() }
 func (s *Session) Settings() *conf.Settings { return s.Conf.Settings() }
 
 // Parse parses a statement as this session reads it.
-func (s *Session) Parse(sql string) (_ ast.Statement, err error) {
+func (s *Session) Parse(sql string) (ast.Statement, error) { return s.ParseWith(sql, nil, nil) }
+
+// ParseWith is [Session.Parse] with values for the statement's parameters.
+func (s *Session) ParseWith(sql string, named map[string]ast.Expr, positional []ast.Expr) (_ ast.Statement, err error) {
 	defer recoverInto(&err)
 	if substitute, _ := s.Conf.Get(conf.SubstituteKey); conf.IsTrue(substitute) {
 		if sql, err = s.substitute(sql); err != nil {
 			return nil, err
 		}
 	}
-	return parser.Statement(sql)
-}
-
-// ParseWith is [Session.Parse] with values for the statement's parameters.
-func (s *Session) ParseWith(sql string, named map[string]ast.Expr, positional []ast.Expr) (ast.Statement, error) {
-	statement, err := s.Parse(sql)
+	statement, err := parser.StatementWith(sql, named, positional)
 	if err != nil || len(named)+len(positional) == 0 {
 		return statement, err
 	}
