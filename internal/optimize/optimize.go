@@ -55,6 +55,7 @@ var rules = []rule{
 	{name: "pruneColumns", apply: (*optimizer).pruneColumns},
 	{name: "pushLimits", apply: eachTree((*optimizer).pushLimits)},
 	{name: "mergeProjects", apply: eachTree((*optimizer).mergeProjects)},
+	{name: "pruneFields", apply: eachTree((*optimizer).pruneFields)},
 	{name: "extractKeys", apply: eachTree((*optimizer).extractKeys), required: true},
 }
 

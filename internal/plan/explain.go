@@ -62,7 +62,7 @@ func (p *printer) tree(n Node, depth int) {
 func (p *printer) node(n Node) string {
 	switch n := n.(type) {
 	case *Scan:
-		return "Scan " + n.Table.Name() + " " + p.columns(n.Output) + p.clause("where", Conjoin(n.Filters))
+		return "Scan " + n.Table.Name() + " " + p.columns(n.Output) + p.narrowed(n) + p.clause("where", Conjoin(n.Filters))
 	case *Values:
 		return "Values " + p.columns(n.Output) + " " + p.rows(n.Rows)
 	case *Range:
@@ -167,6 +167,18 @@ func (p *printer) clause(keyword string, e Expr) string {
 		return ""
 	}
 	return " " + keyword + " " + p.expr(e)
+}
+
+func (p *printer) narrowed(n *Scan) (text string) {
+	for _, column := range n.Output {
+		if n.Narrowed && column.Type().IsNested() {
+			text += " " + p.column(column) + ":" + column.Type().String()
+		}
+	}
+	if text == "" {
+		return ""
+	}
+	return " reading" + text
 }
 
 func (p *printer) columns(columns []*Column) string { return "[" + list(columns, p.column) + "]" }

@@ -47,6 +47,7 @@ type (
 		Output    []*Column
 		Positions []int  // of each of Output in the table's schema
 		Filters   []Expr // over Output; one that can fail is guarded by those before it
+		Narrowed  bool   // Table leaves out some fields of its structs
 	}
 
 	// Values is rows of expressions that read no column. A SELECT without FROM
