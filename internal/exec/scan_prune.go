@@ -92,14 +92,18 @@ func (s *scan) restate(condition plan.Expr) (source.Filter, bool) {
 	return source.Filter{}, false
 }
 
-// test returns a filter if input is a column and operands are constants that are not null.
+// test returns a filter if input is a column, or a field of one, and operands are constants that are not null.
 func (s *scan) test(op source.Op, input plan.Expr, operands ...plan.Expr) (source.Filter, bool) {
+	var fields []int
+	for field, ok := input.(*plan.Field); ok && field.Input.Type().Kind == types.KindStruct; field, ok = input.(*plan.Field) {
+		fields, input = slices.Insert(fields, 0, field.Index), field.Input
+	}
 	column, ok := input.(*plan.Column)
 	if !ok {
 		return source.Filter{}, false
 	}
 	index := slices.IndexFunc(s.columns, func(c *plan.Column) bool { return c.ID == column.ID })
-	filter := source.Filter{Op: op, Column: s.positions[index]}
+	filter := source.Filter{Op: op, Column: s.positions[index], Fields: fields}
 	for _, operand := range operands {
 		literal, ok := operand.(*plan.Literal)
 		if !ok || literal.Value == nil {

@@ -6,6 +6,7 @@ import "github.com/firesteel-sql/firesteel/internal/types"
 type Filter struct {
 	Op       Op
 	Column   int
+	Fields   []int         // the way down from Column, through structs, to the field that is tested
 	Values   []types.Value // of the column's type, and not null: one, or any number for In
 	Children []Filter      // And, Or
 }

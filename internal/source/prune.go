@@ -17,6 +17,9 @@ func MayMatch(filter Filter, stats func(column int) ColumnStatistics) bool {
 	case Or:
 		return slices.ContainsFunc(filter.Children, func(child Filter) bool { return MayMatch(child, stats) })
 	}
+	if len(filter.Fields) > 0 {
+		return true
+	}
 	column := stats(filter.Column)
 	if filter.Op == IsNull {
 		return !column.NoNulls

@@ -3,6 +3,7 @@ package parquet
 import (
 	"io"
 	"math/bits"
+	"sort"
 
 	"github.com/parquet-go/parquet-go/format"
 )
@@ -16,10 +17,12 @@ const (
 
 // chunkReader turns the pages of a chunk into levels and physical values.
 type chunkReader struct {
-	leaf   *node
-	pager  pager
-	unread int64 // levels in the pages not yet reached
-	row    int64 // the next
+	leaf      *node
+	pager     pager
+	chunk     *chunk
+	locations []pageLocation // read when a long skip first needs them
+	unread    int64          // levels in the pages not yet reached
+	row       int64          // the next
 
 	dictionaryHeader pageHeader
 	dictionaryPage   []byte
@@ -45,6 +48,7 @@ type chunkReader struct {
 
 func (c *chunkReader) open(file io.ReaderAt, fileSize int64, leaf *node, k *chunk) {
 	c.leaf, c.unread, c.row, c.left, c.repsAhead = leaf, k.values, 0, 0, nil
+	c.chunk, c.locations = k, nil
 	c.dropPages()
 	c.pager.open(file, fileSize, k)
 }
@@ -75,7 +79,7 @@ func (c *chunkReader) close() {
 
 // read decodes the n rows that start at from, which is past any read before.
 func (c *chunkReader) read(from int64, n int) {
-	c.skip(from - c.row)
+	c.skipTo(from)
 	c.dropResult()
 	c.row = from + int64(n)
 	if c.leaf.rep > 0 {
@@ -92,8 +96,8 @@ func (c *chunkReader) read(from int64, n int) {
 	}
 }
 
-func (c *chunkReader) skip(rows int64) {
-	for rows > 0 {
+func (c *chunkReader) skipTo(row int64) {
+	for rows := row - c.row; rows > 0; {
 		c.dropResult()
 		count := int(min(rows, step))
 		switch {
@@ -112,10 +116,34 @@ func (c *chunkReader) skip(rows int64) {
 			if count = header.values; int64(count) > rows {
 				count = 0
 				c.load(header)
+			} else {
+				count += c.leap(row-rows+int64(count), row)
 			}
 		}
 		rows -= int64(count)
 	}
+}
+
+// leap moves from the page that starts at the row from to the one that holds the row
+// to, if the offset index says where it is, and returns how many rows it passed.
+func (c *chunkReader) leap(from, to int64) int {
+	const minRows = 32 << 10 // fewer pages are as quickly stepped through
+	if to-from < minRows || c.chunk.offsetIndex.size == 0 {
+		return 0
+	}
+	if c.locations == nil {
+		c.locations = []pageLocation{}
+		_ = attempt(func() { c.locations = readPageLocations(c.pager.file, c.pager.fileSize, c.chunk, c.chunk.values) }) // it is only a short cut
+	}
+	after := func(row int64) int {
+		return sort.Search(len(c.locations), func(i int) bool { return c.locations[i].firstRow > row })
+	}
+	if here := after(from) - 1; here < 0 || c.locations[here] != (pageLocation{c.pager.next, from}) {
+		return 0
+	}
+	target := c.locations[after(to)-1]
+	c.pager.next = target.offset
+	return int(target.firstRow - from)
 }
 
 // nextHeader returns the header of the next page of values.

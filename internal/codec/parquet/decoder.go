@@ -15,8 +15,11 @@ type decoder struct {
 	footer  *footer
 	columns []column
 
-	start, rows int64 // of the window, and in the row group
-	window      int
+	file   store.File
+	block  int
+	spans  []span // the rows that are still to come
+	start  int64  // of the window
+	window int
 }
 
 // column is a wanted field, bound to the current file.
@@ -26,6 +29,9 @@ type column struct {
 	selected vector.Vector
 }
 
+// PicksFields implements [codec.FieldPicker].
+func (*Format) PicksFields() {}
+
 // NewDecoder implements [codec.Format].
 func (f *Format) NewDecoder(fields types.Schema, windowRows int) codec.Decoder {
 	return &decoder{fields: fields, windowRows: windowRows, columns: make([]column, len(fields))}
@@ -33,7 +39,7 @@ func (f *Format) NewDecoder(fields types.Schema, windowRows int) codec.Decoder {
 
 func (d *decoder) Open(file store.File, layout codec.Layout, block int) error {
 	f := layout.(*footer)
-	d.start, d.rows, d.window = 0, 0, 0
+	d.file, d.block, d.spans, d.start, d.window = file, block, nil, 0, 0
 	if f != d.footer {
 		d.Close()
 		if err := attempt(func() { d.bind(f) }); err != nil {
@@ -48,7 +54,7 @@ func (d *decoder) Open(file store.File, layout codec.Layout, block int) error {
 			l.chunkValues, l.entriesState = k.values, unconverted
 		}
 	}
-	d.rows = f.blocks[block].Rows
+	d.spans = []span{{0, f.blocks[block].Rows}}
 	return nil
 }
 
@@ -61,8 +67,13 @@ func (d *decoder) bind(f *footer) {
 }
 
 func (d *decoder) Next() (int, error) {
-	d.start += int64(d.window)
-	d.window = int(min(int64(d.windowRows), d.rows-d.start))
+	if d.window = 0; len(d.spans) > 0 {
+		next := &d.spans[0]
+		d.start, d.window = next.from, int(min(int64(d.windowRows), next.to-next.from))
+		if next.from += int64(d.window); next.from == next.to {
+			d.spans = d.spans[1:]
+		}
+	}
 	return d.window, nil
 }
 

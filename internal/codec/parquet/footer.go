@@ -44,6 +44,9 @@ type chunk struct {
 	min, max    []byte // nil if unknown
 	signedOrder bool   // the bounds are of the old kind, which compares every type as signed
 	codec       format.CompressionCodec
+
+	columnIndex, offsetIndex region
+	bloom                    int64 // where its bloom filter starts; 0 if it has none
 }
 
 // Inspect implements [codec.Format].
@@ -175,6 +178,14 @@ func (k *chunk) parse(c *cursor) {
 		switch t {
 		case 3<<4 | tStruct:
 			k.parseMetadata(c)
+		case 4<<4 | tInt64:
+			k.offsetIndex.start = c.varint()
+		case 5<<4 | tInt32:
+			k.offsetIndex.size = c.varint()
+		case 6<<4 | tInt64:
+			k.columnIndex.start = c.varint()
+		case 7<<4 | tInt32:
+			k.columnIndex.size = c.varint()
 		case 8<<4 | tStruct:
 			stop(sqlerr.NotImplemented("Parquet encryption"))
 		default:
@@ -199,6 +210,8 @@ func (k *chunk) parseMetadata(c *cursor) {
 			dictionary = c.varint()
 		case 12<<4 | tStruct:
 			k.parseStatistics(c)
+		case 14<<4 | tInt64:
+			k.bloom = c.varint()
 		default:
 			c.skip(t)
 		}

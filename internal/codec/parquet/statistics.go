@@ -6,48 +6,42 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/source"
 	"github.com/firesteel-sql/firesteel/internal/store"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
-// flatLeaf returns the leaf that is the whole of a column, if there is one, and
-// whether the file lacks the column.
-func (f *footer) flatLeaf(column types.Field) (leaf *node, missing bool) {
-	if attempt(func() { leaf = f.find(f.root, column) }) != nil {
-		return nil, false
+// flatLeaf returns the leaf that is the whole of a column, or of the field of it that
+// fields lead to, if there is one; its wanted type; and whether the file lacks it.
+func (f *footer) flatLeaf(column types.Field, fields []int) (leaf *node, t *types.Type, missing bool) {
+	if attempt(func() {
+		for leaf = f.find(f.root, column); leaf != nil && len(fields) > 0 && !leaf.isLeaf() && leaf.logical == nil; fields = fields[1:] {
+			column = column.Type.Fields[fields[0]]
+			leaf = f.find(leaf, column)
+		}
+	}) != nil {
+		return nil, nil, false
 	}
-	if leaf == nil || !leaf.isLeaf() || leaf.rep > 0 || f.conversion(leaf, column.Type) == nil {
-		return nil, leaf == nil
+	if leaf == nil || len(fields) > 0 || !leaf.isLeaf() || leaf.rep > 0 || f.conversion(leaf, column.Type) == nil {
+		return nil, nil, leaf == nil
 	}
-	return leaf, false
+	return leaf, column.Type, false
 }
 
 // Bounds implements [codec.Layout].
 func (f *footer) Bounds(column types.Field) []source.ColumnStatistics {
 	all := make([]source.ColumnStatistics, len(f.blocks))
-	leaf, missing := f.flatLeaf(column)
+	leaf, t, missing := f.flatLeaf(column, nil)
 	if leaf == nil {
 		fill(all, source.ColumnStatistics{AllNulls: missing})
 		return all
 	}
-	bound := boundReader{leaf: leaf, convert: f.conversion(leaf, column.Type)}
-	defer bound.raw.release()
-	signed, ordered := f.order(leaf, column.Type)
+	bounds := f.newBoundReader(leaf, t)
+	defer bounds.raw.release()
 	for i, chunks := range f.chunks {
-		k, stats := &chunks[leaf.leaf], &all[i]
-		stats.NoNulls, stats.AllNulls = leaf.def == 0 || k.nulls == 0, leaf.def > 0 && k.nulls == f.blocks[i].Rows
-		if !ordered || !signed && (k.signedOrder || !f.typeOrdered) {
-			continue
-		}
-		stats.Min, stats.Max = bound.value(k.min), bound.value(k.max)
-		if column.Type.IsFloating() {
-			if isNaN(stats.Min) || isNaN(stats.Max) { // the writer compared with it
-				stats.Min = nil
-			}
-			stats.Max = nil // Parquet's leaves out NaN, which is Spark's greatest
-		}
+		all[i] = bounds.ofChunk(&chunks[leaf.leaf], f.blocks[i].Rows)
 	}
 	return all
 }
@@ -77,10 +71,47 @@ func (f *footer) order(leaf *node, t *types.Type) (signed, ordered bool) {
 
 // boundReader converts bounds as the values are converted.
 type boundReader struct {
-	leaf    *node
-	convert conversion
-	raw     values
-	out     vector.Vector
+	footer          *footer
+	leaf            *node
+	t               *types.Type
+	signed, ordered bool
+	convert         conversion
+	raw             values
+	out             vector.Vector
+}
+
+func (f *footer) newBoundReader(leaf *node, t *types.Type) *boundReader {
+	b := &boundReader{footer: f, leaf: leaf, t: t, convert: f.conversion(leaf, t)}
+	b.signed, b.ordered = f.order(leaf, t)
+	return b
+}
+
+func (b *boundReader) ofChunk(k *chunk, rows int64) (stats source.ColumnStatistics) {
+	stats.NoNulls, stats.AllNulls = b.leaf.def == 0 || k.nulls == 0, b.leaf.def > 0 && k.nulls == rows
+	stats.Min, stats.Max = b.both(k.min, k.max, k.signedOrder)
+	return stats
+}
+
+// firstOrderedInstant is where rebasing is sure to keep the order of timestamps.
+const firstOrderedInstant = datetime.FirstAgreedInstant + 2*datetime.MicrosPerDay
+
+// both returns what stored bounds prove of the values, in Spark's order.
+func (b *boundReader) both(storedMin, storedMax []byte, signedOrder bool) (least, greatest types.Value) {
+	if !b.ordered || !b.signed && (signedOrder || !b.footer.typeOrdered) {
+		return nil, nil
+	}
+	least, greatest = b.value(storedMin), b.value(storedMax)
+	switch {
+	case isNaN(least) || isNaN(greatest): // the writer compared with it
+		return nil, nil
+	case b.t.IsFloating(): // Parquet's greatest leaves out NaN, which is Spark's
+		return least, nil
+	case b.t.Kind == types.KindTimestamp && b.footer.datetimeCalendar().mode == legacy:
+		if micros, ok := least.(int64); !ok || micros < firstOrderedInstant {
+			return nil, nil
+		}
+	}
+	return least, greatest
 }
 
 // value returns nil for a bound that is absent or makes no sense.
@@ -107,7 +138,7 @@ const fullDictionary = 1000 << 10
 
 // Distinct implements [codec.Layout], from the size of the chunk's dictionary.
 func (f *footer) Distinct(file store.File, column types.Field, block int) int64 {
-	leaf, _ := f.flatLeaf(column)
+	leaf, _, _ := f.flatLeaf(column, nil)
 	if leaf == nil {
 		return 0
 	}

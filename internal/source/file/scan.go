@@ -24,6 +24,7 @@ type piece struct {
 	File      store.Entry
 	Block     int
 	Partition []types.Value
+	Filters   []source.Filter
 }
 
 // Splits numbers partitions by the place of a block among all the table's bytes,
@@ -57,7 +58,7 @@ func (t *table) Splits(ctx context.Context, filters []source.Filter) ([]source.S
 				}
 				return bounds[column][b]
 			}) {
-				splits = addPiece(splits, piece{file.Entry, b, file.partition}, block.Rows, int((starts[i]+offset)/partitionBytes))
+				splits = addPiece(splits, piece{file.Entry, b, file.partition, filters}, block.Rows, int((starts[i]+offset)/partitionBytes))
 			}
 			offset = min(offset+block.Bytes, file.Size)
 		}
@@ -93,9 +94,10 @@ func (t *table) bounds(file *dataFile, layout codec.Layout, column int) []source
 }
 
 type reader struct {
-	table   *table
-	decoder codec.Decoder
-	columns []readerColumn
+	table     *table
+	decoder   codec.Decoder
+	columns   []readerColumn
+	positions []int // of columns, in the schema
 
 	ctx    context.Context // of the open split
 	pieces []piece         // those after the current one
@@ -112,13 +114,17 @@ type readerColumn struct {
 }
 
 func (t *table) NewReader(columns []int, windowRows int) source.Reader {
-	r := &reader{table: t, columns: make([]readerColumn, len(columns))}
+	return t.newReader(t.schema, columns, windowRows)
+}
+
+func (t *table) newReader(schema types.Schema, columns []int, windowRows int) source.Reader {
+	r := &reader{positions: columns, table: t, columns: make([]readerColumn, len(columns))}
 	var decoded types.Schema
 	for i, column := range columns {
 		c := &r.columns[i]
-		c.t, c.decoded, c.partition = t.schema[column].Type, len(decoded), slices.Index(t.partitionColumns, column)
+		c.t, c.decoded, c.partition = schema[column].Type, len(decoded), slices.Index(t.partitionColumns, column)
 		if c.partition < 0 {
-			decoded = append(decoded, t.schema[column])
+			decoded = append(decoded, schema[column])
 		}
 	}
 	r.decoder = t.format.NewDecoder(decoded, windowRows)
@@ -165,7 +171,19 @@ func (r *reader) openPiece(p piece) error {
 			c.constant.AppendValue(p.Partition[c.partition])
 		}
 	}
-	return r.decoder.Open(r.file, layout, p.Block)
+	err = r.decoder.Open(r.file, layout, p.Block)
+	if skipper, ok := r.decoder.(codec.Skipper); ok && err == nil && len(p.Filters) > 0 {
+		skipper.Skip(source.Filter{Op: source.And, Children: p.Filters}, r.decodedAt)
+	}
+	return err
+}
+
+// decodedAt returns the place among the decoder's columns of one of the schema's, or -1.
+func (r *reader) decodedAt(column int) int {
+	if i := slices.Index(r.positions, column); i >= 0 && r.columns[i].partition < 0 {
+		return r.columns[i].decoded
+	}
+	return -1
 }
 
 func (r *reader) Column(i int, rows []uint32) (*vector.Vector, error) {
