@@ -165,7 +165,7 @@ func (m *windowMorsel) values(e plan.Expr) *vector.Vector {
 func (m *windowMorsel) emit(rows []uint32, next push) error {
 	m.rows = rows
 	clear(m.gathered)
-	m.frameFinder.reset()
+	m.forgetLayout()
 	for i, call := range m.node.Calls {
 		if err := m.reserve(); err != nil {
 			return err

@@ -15,7 +15,7 @@ type frameFinder struct {
 	framed            plan.Frame // what frames holds, unless it is empty
 }
 
-func (f *frameFinder) reset() {
+func (f *frameFinder) forgetLayout() {
 	f.partitions, f.peers, f.frames = f.partitions[:0], f.peers[:0], f.frames[:0]
 }
 

@@ -40,7 +40,6 @@ func (s *scope) over(e *ast.Over) (value, error) {
 	}
 	defer func(was bool) { s.inWindow = was }(s.inWindow)
 	s.inWindow = true
-	uses := s.outer.uses()
 	call, err := s.windowFunction(e.Function)
 	if err != nil {
 		return value{}, err
@@ -60,6 +59,10 @@ func (s *scope) over(e *ast.Over) (value, error) {
 	case s.clause != selectClause:
 		return value{}, errUnsupportedExpr.New("invalidExprSqls", quoteExpr(label))
 	}
+	// Spark computes any other expression below the window, where it may read the outer query.
+	if slices.ContainsFunc(append(mapped(call.args, value.expression), plan.Exprs(spec.Window)...), s.isOuterColumn) {
+		return value{}, errCorrelatedReference.New("sqlExprs", quoteExpr(label))
+	}
 	s.list.current.window = label
 	result := plan.Rewrite(call.expr, func(e plan.Expr) plan.Expr {
 		if call, ok := e.(*plan.AggregateCall); ok {
@@ -67,7 +70,12 @@ func (s *scope) over(e *ast.Over) (value, error) {
 		}
 		return e
 	})
-	return value{expr: result, label: label}, s.outer.refuseSince(uses)
+	return value{expr: result, label: label}, nil
+}
+
+func (s *scope) isOuterColumn(e plan.Expr) bool {
+	_, ok := e.(*plan.Column)
+	return ok && s.outer.readBy(e)
 }
 
 // windowFunction is what stands before OVER.
