@@ -11,6 +11,10 @@ import (
 var (
 	ErrFooter = sqlerr.Define("FAILED_READ_FILE.CANNOT_READ_FILE_FOOTER", "KD001", sqlerr.General,
 		"Cannot read the footer of <path>. Check that the file is whole, and of this format.")
+	ErrEmptyStruct = sqlerr.Define("EMPTY_SCHEMA_NOT_SUPPORTED_FOR_DATASOURCE", "0A000", sqlerr.Analysis,
+		"The <format> datasource cannot write a schema or a struct that has no fields.")
+	ErrCodec = sqlerr.Define("CODEC_NOT_AVAILABLE.WITH_AVAILABLE_CODECS_SUGGESTION", "56038", sqlerr.IllegalArgument,
+		"The codec <codecName> is not available. Available codecs are <availableCodecs>.")
 	ErrAmbiguous = sqlerr.Define("_LEGACY_ERROR_TEMP_2093", "XX000", sqlerr.Runtime,
 		`Found duplicate field(s) "<requiredFieldName>": <matchedOrcFields> in case-insensitive mode.`)
 )

@@ -21,6 +21,11 @@ type RowFormat interface {
 	// InferSchema works out the schema of a table that was given none. It returns
 	// nil if there is nothing to go by.
 	InferSchema(files Files) (types.Schema, error)
+	Binder
+}
+
+// Binder is a format that must know all of a table's columns to decode any.
+type Binder interface {
 	// Bind returns the format that decodes a table, whose columns but for the
 	// partition columns are schema. It refuses a schema that it cannot read.
 	Bind(schema types.Schema) (Format, error)

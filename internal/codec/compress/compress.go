@@ -13,7 +13,7 @@ import (
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/codec"
 )
 
 // Codec is one way to compress a file. Streams of it may follow one another in
@@ -57,9 +57,6 @@ func ForFile(path string) *Codec {
 	return nil
 }
 
-var errUnknown = sqlerr.Define("CODEC_NOT_AVAILABLE.WITH_AVAILABLE_CODECS_SUGGESTION", "56038", sqlerr.IllegalArgument,
-	"The codec <codecName> is not available. Available codecs are <availableCodecs>.")
-
 // Named returns the codec that the option compression names; nil for none.
 func Named(name string) (*Codec, error) {
 	if name == "" || strings.EqualFold(name, "none") || strings.EqualFold(name, "uncompressed") {
@@ -73,7 +70,7 @@ func Named(name string) (*Codec, error) {
 		}
 		available += ", " + c.name
 	}
-	return nil, errUnknown.New("codecName", name, "availableCodecs", available)
+	return nil, codec.ErrCodec.New("codecName", name, "availableCodecs", available)
 }
 
 func newZstdReader(r io.Reader) (io.ReadCloser, error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/firesteel-sql/firesteel/internal/codec"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
@@ -16,8 +17,6 @@ import (
 var (
 	errUnwritable = sqlerr.Define("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE", "0A000", sqlerr.Analysis,
 		"The <format> datasource doesn't support the column <columnName> of the type <columnType>.")
-	errEmptyStruct = sqlerr.Define("EMPTY_SCHEMA_NOT_SUPPORTED_FOR_DATASOURCE", "0A000", sqlerr.Analysis,
-		"The <format> datasource cannot write a schema or a struct that has no fields.")
 )
 
 // shredding says how a field is taken apart into leaves.
@@ -105,7 +104,7 @@ func (p *schemaPlanner) plan(schema types.Schema) {
 
 func (p *schemaPlanner) group(e schemaElement, children int) {
 	if children == 0 {
-		stop(errEmptyStruct.New("format", "Parquet"))
+		stop(codec.ErrEmptyStruct.New("format", "Parquet"))
 	}
 	e.NumChildren = thrift.New(int32(children))
 	p.elements = append(p.elements, e)

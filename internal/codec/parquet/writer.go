@@ -10,7 +10,6 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
-	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -24,9 +23,6 @@ const (
 	sparkVersion = "4.1.0"
 	ownWriter    = "firesteel"
 )
-
-var errCodec = sqlerr.Define("CODEC_NOT_AVAILABLE.WITH_AVAILABLE_CODECS_SUGGESTION", "56038", sqlerr.IllegalArgument,
-	"The codec <codecName> is not available. Available codecs are <availableCodecs>.")
 
 // writer is what all the files of one write share.
 type writer struct {
@@ -43,7 +39,7 @@ func (f *Format) NewWriter(schema types.Schema) (codec.Writer, error) {
 	name := f.options.Get("compression", f.options.Get("parquet.compression", "snappy"))
 	w := &writer{compressor: compressors[strings.ToLower(name)]}
 	if w.compressor.compress == nil {
-		return nil, errCodec.New("codecName", name, "availableCodecs", "brotli, uncompressed, lzo, snappy, lz4_raw, none, zstd, lz4, gzip")
+		return nil, codec.ErrCodec.New("codecName", name, "availableCodecs", "brotli, uncompressed, lzo, snappy, lz4_raw, none, zstd, lz4, gzip")
 	}
 	w.keyValues = []format.KeyValue{{Key: sparkVersionKey, Value: sparkVersion}, {Key: sparkSchemaKey, Value: types.Struct(schema...).JSON()}}
 	if err := attempt(func() {

@@ -12,6 +12,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/codec"
 	"github.com/firesteel-sql/firesteel/internal/codec/binaryfile"
 	"github.com/firesteel-sql/firesteel/internal/codec/csv"
+	"github.com/firesteel-sql/firesteel/internal/codec/orc"
 	"github.com/firesteel-sql/firesteel/internal/codec/parquet"
 	"github.com/firesteel-sql/firesteel/internal/codec/text"
 	"github.com/firesteel-sql/firesteel/internal/conf"
@@ -31,13 +32,14 @@ var formats = map[string]registration{
 	savedCSV:     {"CSV", csv.NewSaved},
 	"csv":        {"CSV", csv.New},
 	"text":       {"Text", text.New},
+	"orc":        {"ORC", orc.New},
 	"parquet":    {"Parquet", parquet.New},
 }
 
 // unbuiltFormats are the other sources that Spark's users name.
 var unbuiltFormats = []string{
 	"avro", "delta", "hive", "iceberg", "image", "jdbc", "json", "kafka", "libsvm",
-	"noop", "orc", "xml",
+	"noop", "xml",
 }
 
 var (

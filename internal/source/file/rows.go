@@ -30,9 +30,9 @@ func (t *table) inferFromRows(ctx context.Context, format codec.RowFormat, files
 	return schema, err
 }
 
-// bind tells a format whose files hold no schema which one the table has.
+// bind tells a format which schema the table has, if it asks.
 func (t *table) bind() (err error) {
-	format, ok := t.format.(codec.RowFormat)
+	format, ok := t.format.(codec.Binder)
 	if !ok {
 		return nil
 	}

@@ -195,18 +195,22 @@ func (t *table) inferSchema(ctx context.Context, files []dataFile) (types.Schema
 		return nil, errNoSchema.New("format", t.title)
 	}
 	files = slices.SortedFunc(slices.Values(files), func(a, b dataFile) int { return strings.Compare(a.Path, b.Path) })
-	if !merge {
-		files = files[:1]
-	}
-	layouts, err := t.inspectAll(ctx, files)
-	if err != nil {
-		return nil, err
+	if merge {
+		if _, err := t.inspectAll(ctx, files); err != nil { // in parallel
+			return nil, err
+		}
 	}
 	var whole *types.Type
-	for _, layout := range layouts {
+	for i := 0; i < len(files) && (merge || whole == nil); i++ {
+		layout, err := t.inspect(ctx, files[i].Entry)
+		if err != nil {
+			return nil, err
+		}
 		schema, err := layout.Schema()
 		if err != nil {
 			return nil, err
+		} else if schema == nil { // as in the empty ORC files that Hive leaves
+			continue
 		}
 		next := types.Struct(schema...)
 		if whole != nil {
@@ -215,6 +219,9 @@ func (t *table) inferSchema(ctx context.Context, files []dataFile) (types.Schema
 			}
 		}
 		whole = next
+	}
+	if whole == nil {
+		return nil, errNoSchema.New("format", t.title)
 	}
 	return whole.Fields, nil
 }
