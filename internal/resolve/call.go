@@ -190,6 +190,9 @@ func (s *scope) aggregateFilter(e ast.Expr) (value, error) {
 	if cause, ok := errors.AsType[*sqlerr.Error](err); ok && cause.Name == errNestedAggregate.Name {
 		return value{}, errFilterAggregate.New("filterExpr", quoteExpr(sourceText(e.Span())), "aggExpr", quoteExpr(sourceText(cause.Span)))
 	}
+	if cause, ok := errors.AsType[*sqlerr.Error](err); ok && cause.Name == errWindowInAggregate.Name {
+		return value{}, errFilterWindow.New("filterExpr", quoteExpr(sourceText(e.Span())), "windowExpr", quoteExpr(sourceText(cause.Span)))
+	}
 	switch {
 	case err != nil:
 		return value{}, err

@@ -20,6 +20,8 @@ var (
 	errPartitionType     = analysis("EXPRESSION_TYPE_IS_NOT_ORDERABLE", "42822", "Rows cannot be partitioned by <expr>, which is <exprType>.")
 	errAliasInWindow     = analysis("UNSUPPORTED_FEATURE.LATERAL_COLUMN_ALIAS_IN_WINDOW", "0A000",
 		"A window function cannot read the alias <lca> of its own select list: <windowExpr>.")
+	errFilterWindow = analysis("INVALID_AGGREGATE_FILTER.CONTAINS_WINDOW_FUNCTION", "42903",
+		"The filter <filterExpr> cannot hold the window function <windowExpr>.")
 	errWindowFilter      = analysis("_LEGACY_ERROR_TEMP_1030", "", "A window function cannot have a FILTER clause.")
 	errWindowInAggregate = analysis("_LEGACY_ERROR_TEMP_1031", "", "An aggregate cannot hold a window function. Compute that in a subquery.")
 	errWindowInFilter    = analysis("_LEGACY_ERROR_TEMP_1034", "", "It is not allowed to use window functions inside <clauseName> clause.")
