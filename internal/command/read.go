@@ -66,7 +66,11 @@ func (r *Runner) hasRead(name catalog.TableName) bool {
 }
 
 func storedView(t *catalog.Table) (*resolve.View, error) {
-	statement, err := parser.Statement(t.Query.Text)
+	settings, err := conf.NewStore(t.Query.Settings)
+	if err != nil {
+		return nil, err
+	}
+	statement, err := parser.StatementWith(settings.Settings(), t.Query.Text, nil, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -74,11 +78,10 @@ func storedView(t *catalog.Table) (*resolve.View, error) {
 	if !ok {
 		return nil, sqlerr.Internal("the stored query of %s is damaged", t.Quoted())
 	}
-	settings, err := conf.NewStore(t.Query.Settings)
 	return &resolve.View{
 		Name: t.Quoted(), Query: query.Relation, Settings: settings.Settings(), Database: t.Query.Database,
 		Schema: t.Columns(), Sources: t.Query.Columns, SchemaMode: ast.SchemaMode(t.Query.SchemaMode),
-	}, err
+	}, nil
 }
 
 // merged returns the options of all the sets, of which later ones win whatever the case of a key.

@@ -13,6 +13,10 @@ type Settings struct {
 	TimeZoneName  string         // that setting as it was written
 
 	KeepDecimalScale bool // the opposite of spark.sql.decimalOperations.allowPrecisionLoss
+
+	CalendarIntervals bool // spark.sql.legacy.interval.enabled
+	EqualSetOperators bool // spark.sql.legacy.setopsPrecedence.enabled
+	HavingAsWhere     bool // spark.sql.legacy.parser.havingWithoutGroupByAsWhere
 }
 
 // Default returns Spark's defaults, in UTC.

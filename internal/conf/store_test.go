@@ -30,7 +30,7 @@ func TestSet(t *testing.T) {
 		{conf.TimeZoneKey, "x", "INVALID_CONF_VALUE.TIME_ZONE"},
 		{conf.WarehouseKey, "x", "CANNOT_MODIFY_STATIC_CONFIG"},
 		{"spark.sql.ansi.relationPrecedence", "true", "NOT_IMPLEMENTED"},
-		{"spark.sql.legacy.setopsPrecedence.enabled", "true", "NOT_IMPLEMENTED"},
+		{"spark.sql.legacy.bangEqualsNot", "true", "NOT_IMPLEMENTED"},
 	} {
 		store, got := newStore(t, nil), ""
 		if err := store.Set(c.key, c.value); err != nil {

@@ -19,6 +19,9 @@ var Table = []Setting{
 		s.KeepDecimalScale = !IsTrue(value)
 		return boolean(s, key, value)
 	}},
+	{"spark.sql.legacy.interval.enabled", "false", Honoured, flag(func(s *Settings) *bool { return &s.CalendarIntervals })},
+	{"spark.sql.legacy.setopsPrecedence.enabled", "false", Honoured, flag(func(s *Settings) *bool { return &s.EqualSetOperators })},
+	{"spark.sql.legacy.parser.havingWithoutGroupByAsWhere", "false", Honoured, flag(func(s *Settings) *bool { return &s.HavingAsWhere })},
 	{TimeZoneKey, "UTC", Honoured, timeZone},
 	{DefaultFormatKey, "parquet", Honoured, nil},
 	{ViewCompensationKey, "true", Honoured, boolean},

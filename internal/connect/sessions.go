@@ -56,7 +56,7 @@ type clientSession struct {
 }
 
 func (c *clientSession) decoder() *decode.Decoder {
-	return &decode.Decoder{Cache: &c.cache, Parse: c.ParseWith}
+	return &decode.Decoder{Settings: c.Settings(), Cache: &c.cache, Parse: c.ParseWith}
 }
 
 func (c *clientSession) close() {

@@ -15,10 +15,30 @@ func (o *optimizer) extractKeys(tree plan.Node) plan.Node {
 		}
 		keys, rest := splitKeys(join)
 		if len(keys) == 0 {
+			keys, rest = oneSidedKeys(join, rest)
+		}
+		if len(keys) == 0 {
 			return n
 		}
 		return edit(join, func(n *plan.Join) { n.Keys, n.Condition = keys, plan.Conjoin(rest) })
 	})
+}
+
+// oneSidedKeys makes a key of each conjunct that reads just one side, which an
+// outer join cannot push down. Else it would be tested for every pair of rows.
+func oneSidedKeys(n *plan.Join, conjuncts []plan.Expr) (keys []plan.JoinKey, rest []plan.Expr) {
+	left, right := columnSet(n.Left), columnSet(n.Right)
+	for _, conjunct := range conjuncts {
+		switch movable := readsColumns(conjunct) && isHarmless(conjunct); {
+		case movable && left.Covers(conjunct):
+			keys = append(keys, plan.JoinKey{Left: conjunct, Right: plan.Bool(true)})
+		case movable && right.Covers(conjunct):
+			keys = append(keys, plan.JoinKey{Left: plan.Bool(true), Right: conjunct})
+		default:
+			rest = append(rest, conjunct)
+		}
+	}
+	return keys, rest
 }
 
 // splitKeys parts a join's condition into keys and other conjuncts.

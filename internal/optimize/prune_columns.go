@@ -149,7 +149,7 @@ func trim(n plan.Node, need plan.ColumnSet) (plan.Node, plan.ColumnSet) {
 		})
 	case *plan.Aggregate:
 		aggregates := filtered(original.Aggregates, needed)
-		if len(aggregates)+len(original.Groups) == 0 {
+		if len(aggregates)+len(original.Groups) == 0 && len(original.Aggregates) > 0 {
 			return &plan.Values{Rows: [][]plan.Expr{nil}}, need
 		}
 		n, need = &plan.Aggregate{Input: original.Input, Groups: original.Groups, Aggregates: aggregates}, plan.ColumnSet{}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
 const maxGroupingSets = 4096
@@ -21,6 +22,11 @@ type grouping struct {
 func (p *parser) aggregation(selected *ast.Project) ast.Relation {
 	if !p.is("GROUP", "BY") && !p.is("HAVING") {
 		return selected
+	}
+	if start := p.at; p.settings.HavingAsWhere && p.accept("HAVING") {
+		condition := &ast.Cast{Input: p.expression(), To: types.Boolean}
+		condition.Pos = p.from(start)
+		return &ast.Filter{Pos: condition.Pos, Input: selected, Condition: condition}
 	}
 	aggregate := &ast.Aggregate{Pos: selected.Pos, Input: selected.Input, Items: selected.Items, Ordinals: true}
 	if p.accept("GROUP", "BY") {

@@ -34,7 +34,7 @@ func (p *parser) interval() *ast.Literal {
 		amounts, units = append(amounts, amount), append(units, strings.ToLower(p.advance().key))
 	}
 	if !p.peek(1).in(intervalUnits...) || !p.accept("TO") {
-		return p.intervalLiteral(start)(datetime.ParseIntervalUnits(amounts, units, false))
+		return p.intervalLiteral(start)(datetime.ParseIntervalUnits(amounts, units, p.settings.CalendarIntervals))
 	}
 	to := strings.ToLower(p.advance().key)
 	if len(amounts) > 1 || p.isIntervalTerm(0) {
@@ -43,7 +43,7 @@ func (p *parser) interval() *ast.Literal {
 	if !quoted {
 		p.fail(errRangeNotString.New(), start)
 	}
-	return p.intervalLiteral(start)(datetime.ParseIntervalRange(amounts[0], units[0], to, false))
+	return p.intervalLiteral(start)(datetime.ParseIntervalRange(amounts[0], units[0], to, p.settings.CalendarIntervals))
 }
 
 func (p *parser) intervalAmount() (amount string, quoted bool) {

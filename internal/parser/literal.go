@@ -210,7 +210,7 @@ func (p *parser) typedLiteral() ast.Expr {
 	case "DATE", "TIME", "TIMESTAMP", "TIMESTAMP_LTZ", "TIMESTAMP_NTZ":
 		return &ast.TypedLiteral{Pos: p.from(start), Keyword: keyword, Text: text}
 	case "INTERVAL":
-		return p.intervalLiteral(start)(datetime.ParseIntervalText(text, false))
+		return p.intervalLiteral(start)(datetime.ParseIntervalText(text, p.settings.CalendarIntervals))
 	case "X":
 		bytes, err := hex.DecodeString(strings.Repeat("0", len(text)%2) + text)
 		if err != nil {

@@ -14,25 +14,30 @@ import (
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
-// Statement parses one statement, which may end in semicolons.
-func Statement(sql string) (ast.Statement, error) { return StatementWith(sql, nil, nil) }
+// Statement parses one statement, which may end in semicolons, under the default settings.
+func Statement(sql string) (ast.Statement, error) {
+	return StatementWith(conf.Default(), sql, nil, nil)
+}
 
-// StatementWith is [Statement] with values for the parameters in IDENTIFIER
-// clauses. Other parameters stay in the tree.
-func StatementWith(sql string, named map[string]ast.Expr, positional []ast.Expr) (ast.Statement, error) {
+// StatementWith is [Statement] with settings, and values for the parameters in
+// IDENTIFIER clauses. Other parameters stay in the tree.
+func StatementWith(settings *conf.Settings, sql string, named map[string]ast.Expr, positional []ast.Expr) (ast.Statement, error) {
 	return parse(sql, func(p *parser) ast.Statement {
+		p.settings = *settings
 		p.spellNames(named, positional)
 		return p.statement()
 	})
 }
 
 // Expression parses an item of a select list: it may be * or have an alias.
-func Expression(text string) (ast.Expr, error) {
+func Expression(settings *conf.Settings, text string) (ast.Expr, error) {
 	return parse(text, func(p *parser) ast.Expr {
+		p.settings = *settings
 		p.spellNames(nil, nil)
 		return p.namedExpression()
 	})
@@ -92,7 +97,8 @@ type parser struct {
 	tokens []token // the last is endOfInput
 	at     int
 
-	spelled spelledNames
+	settings conf.Settings
+	spelled  spelledNames
 
 	nesting, links int
 	positional     int         // the ? markers so far

@@ -96,14 +96,19 @@ func (p *parser) commonTable() ast.CTE {
 
 func (p *parser) queryBody() ast.Relation {
 	start, firstUse := p.at, len(p.windowUses)
-	query := p.resultClauses(start, firstUse, p.setOperations(p.intersections, "UNION", "EXCEPT", "MINUS"))
+	query := p.resultClauses(start, firstUse, p.setOperations(p.intersections, "UNION", "EXCEPT", "MINUS", "INTERSECT"))
 	if p.is("|>") || p.is("|") {
 		p.unsupported("pipe syntax (|>)")
 	}
 	return query
 }
 
-func (p *parser) intersections() ast.Relation { return p.setOperations(p.queryPrimary, "INTERSECT") }
+func (p *parser) intersections() ast.Relation {
+	if p.settings.EqualSetOperators {
+		return p.queryPrimary()
+	}
+	return p.setOperations(p.queryPrimary, "INTERSECT")
+}
 
 var setKinds = map[string]ast.SetKind{"UNION": ast.Union, "INTERSECT": ast.Intersect, "EXCEPT": ast.Except, "MINUS": ast.Except}
 

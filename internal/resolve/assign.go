@@ -139,7 +139,7 @@ func (r *resolver) defaultOf(column types.Field, statement string) (plan.Expr, e
 		return plan.Null(column.Type), nil
 	}
 	params := []string{"statement", statement, "colName", types.Quote(column.Name), "defaultValue", text}
-	parsed, err := parser.Expression(text)
+	parsed, err := parser.Expression(r.settings(), text)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,9 @@ func (r *resolver) where(n *ast.Filter, input *relation) (*relation, error) {
 	return r.filter(n.Condition, input, preferOutput)
 }
 
+// mostFailedRetries keeps an error under nested HAVING clauses from doubling the work at each.
+const mostFailedRetries = 32
+
 // having reads a name as the input's wherever that is valid, and otherwise as
 // the select list's.
 func (r *resolver) having(n *ast.Having, input *relation) (*relation, error) {
@@ -25,10 +28,12 @@ func (r *resolver) having(n *ast.Having, input *relation) (*relation, error) {
 	}
 	condition := &ast.Cast{Pos: ast.Pos(n.Condition.Span()), Input: n.Condition, To: types.Boolean}
 	result, err := r.filter(condition, input, preferInput)
-	if err != nil {
-		return r.filter(condition, input, preferKeys)
+	if err != nil && *r.failedRetries < mostFailedRetries {
+		if result, err = r.filter(condition, input, preferKeys); err != nil {
+			*r.failedRetries++
+		}
 	}
-	return result, nil
+	return result, err
 }
 
 func (r *resolver) filter(e ast.Expr, input *relation, prefers preference) (*relation, error) {

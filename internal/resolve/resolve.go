@@ -59,10 +59,12 @@ type resolver struct {
 	ctes       *cte
 	parameters *ast.Bind
 	view       viewContext
+
+	failedRetries *int // of HAVING clauses, in the whole statement
 }
 
 func newResolver(ctx context.Context, env *Env) *resolver {
-	return &resolver{Env: *env, ctx: ctx, files: map[string]source.Table{}}
+	return &resolver{Env: *env, ctx: ctx, files: map[string]source.Table{}, failedRetries: new(int)}
 }
 
 func (r *resolver) settings() *conf.Settings { return r.Call.Settings }

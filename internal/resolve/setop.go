@@ -12,7 +12,7 @@ import (
 )
 
 func (r *resolver) setOperation(n *ast.SetOperation) (*relation, error) {
-	left, err := r.relation(n.Left)
+	left, err := r.relation(leftOperand(n))
 	if err != nil {
 		return nil, err
 	}
@@ -49,6 +49,24 @@ func (r *resolver) setOperation(n *ast.SetOperation) (*relation, error) {
 		result.visible[i] = a.heldIn(&column)
 	}
 	return &relation{node: result.node, namespace: result.namespace, inputs: inputs}, nil
+}
+
+// leftOperand lets the last UNION of a chain remove the duplicates of them all.
+func leftOperand(n *ast.SetOperation) ast.Relation {
+	inner, ok := n.Left.(*ast.SetOperation)
+	if !ok || n.Kind != ast.Union || n.All || inner.Kind != ast.Union {
+		return n.Left
+	}
+	return keepingDuplicates(inner)
+}
+
+func keepingDuplicates(union *ast.SetOperation) *ast.SetOperation {
+	all := *union
+	if inner, ok := union.Left.(*ast.SetOperation); ok && inner.Kind == ast.Union {
+		all.Left = keepingDuplicates(inner)
+	}
+	all.All = true
+	return &all
 }
 
 func operatorName(n *ast.SetOperation) string {

@@ -37,6 +37,7 @@ func TestNestingDoesNotMultiply(t *testing.T) {
 		{"nanvl(%s, 2D)", "double(id)", "0|1"},
 		{"string(%s like any ('true', '1'))", "string(id)", "false|true"},
 		{"(select %s between true and true)", "true", "true|true"},
+		{"(select max(id) from range(2) group by id having max(id) in (%s))", "nope", "UNRESOLVED_COLUMN.WITH_SUGGESTION"},
 		{"case %s when 0 then 0 when 1 then 1 end", "id", "CASE_OPERAND_TOO_LARGE"},
 	} {
 		sql := c.innermost

@@ -38,7 +38,7 @@ func (s *Session) ParseWith(sql string, named map[string]ast.Expr, positional []
 			return nil, err
 		}
 	}
-	statement, err := parser.StatementWith(sql, named, positional)
+	statement, err := parser.StatementWith(s.Settings(), sql, named, positional)
 	if err != nil || len(named)+len(positional) == 0 {
 		return statement, err
 	}

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/conf"
 	pb "github.com/firesteel-sql/firesteel/internal/connect/sparkpb"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -19,7 +20,8 @@ import (
 // Inside, the first error sticks: a method that fails records it and returns a
 // placeholder, and the exported methods then return only the error.
 type Decoder struct {
-	Cache *Cache // the data that the session has uploaded
+	Settings *conf.Settings
+	Cache    *Cache // the data that the session has uploaded
 	// Parse reads SQL text as the session does, with values for its parameters.
 	Parse func(sql string, named map[string]ast.Expr, positional []ast.Expr) (ast.Statement, error)
 

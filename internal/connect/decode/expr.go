@@ -38,7 +38,7 @@ func (d *Decoder) expr(e *pb.Expression) ast.Expr {
 	case *pb.Expression_NamedArgumentExpression:
 		return &ast.NamedArgument{Name: op.NamedArgumentExpression.GetKey(), Value: d.expr(op.NamedArgumentExpression.GetValue())}
 	case *pb.Expression_ExpressionString_:
-		parsed, err := parser.Expression(op.ExpressionString.GetExpression())
+		parsed, err := parser.Expression(d.Settings, op.ExpressionString.GetExpression())
 		d.check(err)
 		return parsed
 	case *pb.Expression_Alias_:

@@ -70,6 +70,10 @@ func dateFunctions() []function.Scalar {
 			{Args: function.Args(types.Date, types.CalendarInterval), Result: types.Date, Kernel: fallible(datePlusCalendar)},
 		}},
 		{
+			Name: "date calendar minus", Internal: true,
+			Args: function.Args(types.Date, types.Date), Result: types.CalendarInterval, Kernel: function.Binary(calendarBetween),
+		},
+		{
 			Name: "date minus", Internal: true, Failure: function.Raise,
 			Args: function.Args(types.Date, types.Date), Result: types.Interval(types.Day, types.Day),
 			Kernel: function.BinaryFallible(func(end, start int32) (int64, error) {
@@ -77,6 +81,21 @@ func dateFunctions() []function.Scalar {
 			}),
 		},
 	}
+}
+
+// calendarBetween returns the whole months from start to end, and the days left over.
+func calendarBetween(end, start int32) types.Calendar {
+	endYear, endMonth, endDay := datetime.Civil(end)
+	startYear, startMonth, startDay := datetime.Civil(start)
+	months, days := int32((endYear-startYear)*12+endMonth-startMonth), int32(endDay-startDay)
+	switch {
+	case months > 0 && days < 0:
+		reached, _ := datetime.AddMonths(start, months-1) // it lies between the two
+		months, days = months-1, end-reached
+	case months < 0 && days > 0:
+		months, days = months+1, days-int32(datetime.DaysInMonth(endYear, endMonth))
+	}
+	return types.Calendar{Months: months, Days: days}
 }
 
 // shiftedDate checks the days of date_add, which may be a string only under

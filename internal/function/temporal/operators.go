@@ -172,9 +172,9 @@ func (o *operation) subtract(left, right operand) plan.Expr {
 	switch {
 	case isTimestamp(left.Type()) || isTimestamp(right.Type()):
 		left, right = o.asTimestamps(left, right)
-		return o.call("timestamp minus", left.Expr, right.Expr)
+		return o.call(o.difference("timestamp"), left.Expr, right.Expr)
 	case right.is(types.KindDate):
-		return o.call("date minus", left.Expr, right.Expr)
+		return o.call(o.difference("date"), left.Expr, right.Expr)
 	case left.is(types.KindDate):
 		return o.shiftDate("date_sub", left, right)
 	case left.is(types.KindTime) && right.is(types.KindTime):
@@ -182,6 +182,14 @@ func (o *operation) subtract(left, right operand) plan.Expr {
 		return o.call("time minus", left.Expr, right.Expr)
 	}
 	return nil
+}
+
+// difference names the function that subtracts two dates or timestamps.
+func (o *operation) difference(operands string) string {
+	if o.Settings.CalendarIntervals {
+		return operands + " calendar minus"
+	}
+	return operands + " minus"
 }
 
 func (o *operation) asTimestamps(left, right operand) (l, r operand) {

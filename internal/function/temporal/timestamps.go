@@ -51,6 +51,11 @@ func timestampFunctions() []function.Scalar {
 			Kernel: fallible(timestampPlus),
 		},
 		{
+			Name: "timestamp calendar minus", Internal: true, Result: types.CalendarInterval,
+			Args:   function.Args(function.Uncast(function.AnyTimestamp), function.Uncast(function.AnyTimestamp)),
+			Kernel: function.Binary(func(end, start int64) types.Calendar { return types.Calendar{Micros: end - start} }),
+		},
+		{
 			Name: "timestamp minus", Internal: true, Failure: function.Raise, Result: types.DayTime,
 			Args: function.Args(function.Uncast(function.AnyTimestamp), function.Uncast(function.AnyTimestamp)),
 			Kernel: fallible(func(call *plan.Call) implementation {
