@@ -7,6 +7,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/catalog"
 	"github.com/firesteel-sql/firesteel/internal/resolve"
+	"github.com/firesteel-sql/firesteel/internal/source/file"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
@@ -140,6 +141,9 @@ func (r *Runner) addColumns(ctx context.Context, t *catalog.Table, added types.S
 	}
 	added, err := r.storedColumns(ctx, added, "ALTER TABLE ADD COLUMNS")
 	t.Schema = slices.Insert(t.Schema, len(t.Schema)-len(t.PartitionBy), added...)
+	if err == nil && t.Kind == catalog.Managed {
+		err = file.CheckWrite(r.writeSpec(t, nil, nil))
+	}
 	return err
 }
 

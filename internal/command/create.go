@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/catalog"
@@ -16,26 +14,15 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
-const maxBuckets = 100_000
-
 var (
 	errOperation = analysis("UNSUPPORTED_FEATURE.TABLE_OPERATION", "0A000",
 		"Table <tableName> does not support <operation>, as it is a table of files.")
-	errColumnExists = analysis("COLUMN_ALREADY_EXISTS", "42711", "The column <columnName> already exists.")
-	errNoSuchColumn = analysis("COLUMN_NOT_DEFINED_IN_TABLE", "42703",
-		"<colType> column <colName> is not defined in table <tableName>, whose columns are <tableCols>.")
-	errAllPartitions = analysis("ALL_PARTITION_COLUMNS_NOT_ALLOWED", "KD005", "Cannot use all columns for partition columns.")
-	errPartitionType = analysis("INVALID_PARTITION_COLUMN_DATA_TYPE", "0A000", "Cannot use <type> for a partition column.")
-	errBucketCount   = analysis("INVALID_BUCKET_COUNT", "22003", "The number of buckets is from 1 to <bucketingMaxBuckets>, not <numBuckets>.")
-	errBucketColumn  = legacy("1166", "The bucketing or sorting column '<bucketCol>' cannot be among the partition columns '<normalizedPartCols>'.")
-	errNoSchema      = analysis("SPECIFY_PARTITION_IS_NOT_ALLOWED", "42601",
+	errNoSchema = analysis("SPECIFY_PARTITION_IS_NOT_ALLOWED", "42601",
 		"A table whose columns come from its files cannot name its partition columns or buckets.")
-	errNoLocation  = analysis("_LEGACY_ERROR_TEMP_1068", "42000", "CREATE EXTERNAL TABLE must be accompanied by LOCATION.")
+	errNoLocation  = legacy("1069", "CREATE EXTERNAL TABLE must be accompanied by LOCATION.")
 	errOccupied    = legacy("1241", "CREATE TABLE AS SELECT cannot make a table in <tablePath>, which is not empty.")
 	errReadsItself = analysis("UNSUPPORTED_OVERWRITE.TABLE", "42902",
 		"Can't overwrite the target that is also being read from. The target table is <table>.")
-	errDropKind = analysis("WRONG_COMMAND_FOR_OBJECT_TYPE", "42809",
-		"The operation <operation> requires a <requiredType>. But <objectName> is a <foundType>. Use <alternative> instead.")
 )
 
 func (r *Runner) createTable(ctx context.Context, s *ast.CreateTable) error {
@@ -126,6 +113,9 @@ func (r *Runner) fromColumns(ctx context.Context, t *catalog.Table) error {
 		if err := r.arrange(ctx, t); err != nil {
 			return err
 		}
+		if t.Kind == catalog.Managed {
+			return file.CheckWrite(r.writeSpec(t, nil, nil))
+		}
 	}
 	var paths []string
 	if t.Kind == catalog.External && t.PartitionBy == nil {
@@ -194,124 +184,4 @@ func (r *Runner) fromQuery(ctx context.Context, t *catalog.Table, s *ast.CreateT
 		}
 		return err
 	}, nil
-}
-
-// storedColumns checks columns, and returns them as the catalog keeps them.
-func (r *Runner) storedColumns(ctx context.Context, columns types.Schema, statement string) (types.Schema, error) {
-	columns = columns.AsNullable()
-	seen := make(map[string]bool, len(columns))
-	for i, column := range columns {
-		name := r.fold(column.Name)
-		if seen[name] {
-			return nil, errColumnExists.New("columnName", types.Quote(name))
-		}
-		seen[name] = true
-		if plain := column.Type.WithoutLengths(); plain != column.Type {
-			column = column.WithMeta(types.DeclaredTypeKey, new(declaredText(column.Type)))
-			column.Type = plain
-		}
-		if text, ok := column.Meta(types.DefaultKey); ok {
-			column = column.WithMeta(types.ExistsDefaultKey, &text)
-		}
-		columns[i] = column.WithMeta(types.GeneratedNameKey, nil)
-		if err := resolve.CheckDefault(ctx, columns[i], statement, r.Env); err != nil {
-			return nil, err
-		}
-	}
-	return columns, nil
-}
-
-// declaredText spells a type as Spark's metadata does, unless a field's name needs quotes.
-func declaredText(t *types.Type) string {
-	if text := t.SQL(); strings.Contains(text, "`") {
-		return text
-	}
-	return t.String()
-}
-
-// arrange checks a table's columns, partitions and buckets, and moves the
-// partition columns to the end.
-func (r *Runner) arrange(ctx context.Context, t *catalog.Table) error {
-	columns, err := r.storedColumns(ctx, t.Columns(), "CREATE TABLE")
-	if err != nil {
-		return err
-	}
-	if t.PartitionBy, err = r.ownNames(t, "partition", t.PartitionBy); err != nil {
-		return err
-	}
-	if len(t.PartitionBy) == len(columns) && len(columns) > 0 {
-		return errAllPartitions.New()
-	}
-	for _, name := range t.PartitionBy {
-		at := r.column(columns, name)
-		column := columns[at]
-		if column.Type.Layout() >= types.LayoutList || column.Type.Kind == types.KindCalendarInterval {
-			return errPartitionType.New("type", `"`+column.Type.SQL()+`"`)
-		}
-		columns = append(slices.Delete(columns, at, at+1), column)
-	}
-	if t.Schema = catalog.Schema(columns); t.Buckets == nil {
-		return nil
-	}
-	b := *t.Buckets
-	if t.Buckets = &b; b.Count < 1 || b.Count > maxBuckets {
-		return errBucketCount.New("bucketingMaxBuckets", strconv.Itoa(maxBuckets), "numBuckets", strconv.Itoa(b.Count))
-	}
-	if b.By, err = r.ownNames(t, "bucket", b.By); err != nil {
-		return err
-	}
-	b.SortBy, err = r.ownNames(t, "sort", b.SortBy)
-	for _, name := range slices.Concat(b.By, b.SortBy) {
-		if slices.Contains(t.PartitionBy, name) {
-			return errBucketColumn.New("bucketCol", name, "normalizedPartCols", strings.Join(t.PartitionBy, ", "))
-		}
-	}
-	return err
-}
-
-// ownNames returns a list of columns as the table spells them.
-func (r *Runner) ownNames(t *catalog.Table, role string, given []string) (names []string, err error) {
-	for _, name := range given {
-		at := r.column(t.Columns(), name)
-		if at < 0 {
-			return nil, errNoSuchColumn.New("colType", role, "colName", types.Quote(name), "tableName", t.Quoted(),
-				"tableCols", quoted(t.Columns().Names(), ", "))
-		}
-		if slices.Contains(names, t.Schema[at].Name) {
-			return nil, errColumnExists.New("columnName", types.Quote(r.fold(name)))
-		}
-		names = append(names, t.Schema[at].Name)
-	}
-	return names, nil
-}
-
-func (r *Runner) dropTable(ctx context.Context, s *ast.DropTable) error {
-	return r.drop(ctx, s.Name, s.IfExists, false)
-}
-
-func (r *Runner) dropView(ctx context.Context, s *ast.DropView) error {
-	return r.drop(ctx, s.Name, s.IfExists, true)
-}
-
-func (r *Runner) drop(ctx context.Context, parts []string, ifExists, view bool) error {
-	if r.temporary(parts) != nil && r.DropView(parts[len(parts)-1], r.isGlobal(parts)) {
-		return nil
-	}
-	name, t, err := r.stored(ctx, parts)
-	switch {
-	case err != nil || t == nil && ifExists:
-		return err
-	case t == nil:
-		return notFound(name.Quoted())
-	case view && t.Kind != catalog.View:
-		return errDropKind.New("operation", "DROP VIEW", "requiredType", "VIEW", "objectName", t.Dotted(),
-			"foundType", string(t.Kind), "alternative", "DROP TABLE")
-	case !view && t.Kind == catalog.View:
-		return errDropKind.New("operation", "DROP TABLE", "requiredType", "EXTERNAL or MANAGED", "objectName", t.Dotted(),
-			"foundType", "VIEW", "alternative", "DROP VIEW")
-	}
-	if err = r.Catalog.Drop(ctx, t); ifExists && sqlerr.Is(err, catalog.ErrReplaced) {
-		return nil // another session was first
-	}
-	return err
 }

@@ -127,16 +127,20 @@ func (r *Runner) describeTable(ctx context.Context, s *ast.Inspect) ([]Row, erro
 	if s.Extended && o.temporary == nil {
 		section("Detailed Table Information", tableDetails(o.Table, schema))
 	}
-	first := !o.isView()
-	for _, column := range schema {
-		if text, ok := column.Meta(types.DefaultKey); ok && !o.isView() {
-			if first {
-				section("Column Default Values", nil)
-			}
-			rows, first = append(rows, Row{column.Name, column.Type.String(), text}), false
-		}
+	if defaults := describeDefaults(schema); defaults != nil && !o.isView() {
+		section("Column Default Values", nil)
+		rows = append(rows, defaults...)
 	}
 	return rows, nil
+}
+
+func describeDefaults(schema types.Schema) (rows []Row) {
+	for _, column := range schema {
+		if text, ok := column.Meta(types.DefaultKey); ok {
+			rows = append(rows, Row{column.Name, column.Type.String(), text})
+		}
+	}
+	return rows
 }
 
 // details is labels and their values.

@@ -80,8 +80,7 @@ func (r *Runner) insertInto(ctx context.Context, t *catalog.Table, s *ast.Insert
 	if s.Overwrite {
 		mode := spec.Options[overwriteModeOption]
 		spec.Mode, spec.Dynamic = ast.Overwrite, strings.EqualFold(mode, "dynamic") && len(static) < len(t.PartitionBy)
-		whole := len(static) > 0 && len(static) == len(t.PartitionBy)
-		if spec.Static = static; !spec.Dynamic && !whole && r.hasRead(t.TableName) {
+		if spec.Static = static; !spec.Dynamic && r.hasRead(t.TableName) {
 			return errReadsItself.New("table", t.Quoted())
 		}
 	}

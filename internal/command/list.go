@@ -202,14 +202,18 @@ func (r *Runner) showProperties(ctx context.Context, s *ast.Inspect) (rows []Row
 	if err != nil || o.temporary != nil {
 		return nil, err
 	}
+	properties := changed(o.Properties, nil, nil)
+	for key, value := range o.Options {
+		properties["option."+key] = value
+	}
 	if s.Pattern == nil {
-		for key, value := range redacted(o.Properties) {
+		for key, value := range redacted(properties) {
 			rows = append(rows, Row{key, value})
 		}
 		return rows, nil
 	}
 	key := *s.Pattern
-	if value, ok := o.Properties[key]; ok {
+	if value, ok := properties[key]; ok {
 		return []Row{{key, conf.Redact(key, value)}}, nil
 	}
 	return []Row{{key, "Table " + o.Dotted() + " does not have property: " + key}}, nil

@@ -103,6 +103,10 @@ func (r *Runner) table(ctx context.Context, parts []string, operation string) (*
 	return o.Table, err
 }
 
+func (r *Runner) sameName(a, b string) bool {
+	return a == b || !r.Env.Call.Settings.CaseSensitive && strings.EqualFold(a, b)
+}
+
 // column returns the position of the named column, or -1.
 func (r *Runner) column(schema types.Schema, name string) int {
 	return slices.IndexFunc(schema, func(f types.Field) bool { return r.sameName(f.Name, name) })

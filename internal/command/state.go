@@ -41,8 +41,6 @@ func (s *State) fold(name string) string {
 	return strings.ToLower(name)
 }
 
-func (s *State) sameName(a, b string) bool { return s.fold(a) == s.fold(b) }
-
 // temporary is a temporary view.
 type temporary struct {
 	*resolve.View

@@ -105,7 +105,7 @@ func (p *parser) createTable(create *ast.CreateTable) ast.Statement {
 	create.Name = p.qualifiedName()
 	if p.accept("LIKE") {
 		create.Like = p.qualifiedName()
-	} else if p.is("(") && !p.isQuery(1) {
+	} else if p.is("(") && (!p.isQuery(1) || p.is("(", "WITH") && p.peek(3).endsItem()) {
 		create.Columns = bracketed(p, p.columnDefinition)
 	}
 	p.clauses(func() string { return p.tableClause(create) })

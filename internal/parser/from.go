@@ -185,7 +185,8 @@ func (p *parser) tableAlias(start int, input ast.Relation) ast.Relation {
 	if p.is("TABLESAMPLE", "(") {
 		p.unsupported("TABLESAMPLE")
 	}
-	if !p.acceptKeyword("AS") && !p.isBareTableAlias() {
+	// In AS (a, b), the alias itself is called AS.
+	if !p.is("AS", "(") && !p.acceptKeyword("AS") && !p.isBareTableAlias() {
 		return input
 	}
 	alias := &ast.Alias{Input: input, Name: p.identifier()}
@@ -199,8 +200,7 @@ func (p *parser) tableAlias(start int, input ast.Relation) ast.Relation {
 func (p *parser) isBareTableAlias() bool {
 	t := p.token()
 	return t.isIdentifier() && !t.in(joinWords...) && !p.startsClause() && !p.isPivot() &&
-		!t.in("ON", "USING", "LATERAL", "UNION", "INTERSECT", "EXCEPT", "MINUS") &&
-		!p.is("INSERT", "INTO") && !p.is("INSERT", "OVERWRITE")
+		!t.in("ON", "USING", "LATERAL", "UNION", "INTERSECT", "EXCEPT", "MINUS")
 }
 
 func (p *parser) lateralViews(input ast.Relation) ast.Relation {

@@ -32,7 +32,7 @@ var (
 	errDefaultType       = analysis("INVALID_DEFAULT_VALUE.DATA_TYPE", "42623", badDefault+"which is <actualType> and not <expectedType>.")
 	errDefaultUnresolved = analysis("INVALID_DEFAULT_VALUE.UNRESOLVED_EXPRESSION", "42623", badDefault+"which cannot be resolved.")
 	errDefaultSubquery   = analysis("INVALID_DEFAULT_VALUE.SUBQUERY_EXPRESSION", "42623", badDefault+"which holds a subquery.")
-	errDefaultVaries     = analysis("INVALID_DEFAULT_VALUE.NON_DETERMINISTIC", "42623", badDefault+"which is not deterministic.")
+	errDefaultVaries     = analysis("INVALID_DEFAULT_VALUE.NOT_CONSTANT", "42623", badDefault+"which is not deterministic.")
 )
 
 // assignment converts values for the columns of a table, by Spark's ANSI policy.
@@ -54,7 +54,7 @@ func (a assignment) assign(e plan.Expr, column types.Field) (plan.Expr, error) {
 	}
 	if !types.EqualIgnoringNulls(ordered, to) {
 		converted := coerce.Cast(e, to, plan.ANSI, a.settings(), sqlerr.Span{})
-		if converted.CanFail && to.IsNumeric() {
+		if converted.CanFail && to.Contains((*types.Type).IsNumeric) {
 			checked := a.internalCall("store_cast", to, e, textLiteral(name))
 			checked.Traits |= plan.Fallible
 			e = checked
@@ -128,7 +128,8 @@ func (a assignment) pairedFields(from, to types.Schema, path string) (types.Sche
 func quoteNames(names []string) string { return strings.Join(mapped(names, types.Quote), ", ") }
 
 func assignable(from, to *types.Type) bool {
-	return from.Kind == types.KindNull || from.Kind == to.Kind || from.IsNumeric() && to.IsNumeric() ||
+	return from.Kind == types.KindNull || from.Kind == to.Kind && from.Start == to.Start && from.End == to.End ||
+		from.IsNumeric() && to.IsNumeric() ||
 		from.IsDated() && to.IsDated() || to.Kind == types.KindString && !from.IsNested()
 }
 
@@ -161,7 +162,7 @@ func (r *resolver) defaultOf(column types.Field, statement string) (plan.Expr, e
 	if err != nil && v.expr.Type().Kind == types.KindString && !column.Type.IsNested() && column.Type.Kind != types.KindBoolean {
 		e, err = cast.New(v.expr, column.Type, plan.ANSI, r.settings(), sqlerr.Span{})
 	}
-	if err != nil {
+	if err != nil || column.Type.IsNested() && !coerce.IsUpcast(v.expr.Type(), column.Type) {
 		return nil, mismatch
 	}
 	constant, err := r.fold(e)

@@ -80,6 +80,8 @@ var (
 		"The values of the column <colName> have no common type.")
 	errInlineExpression = analysis("INVALID_INLINE_TABLE.CANNOT_EVALUATE_EXPRESSION_IN_INLINE_TABLE", "42000",
 		"VALUES takes constants, and <expr> is not one.")
+	errInlineFailure = analysis("INVALID_INLINE_TABLE.FAILED_SQL_EXPRESSION_EVALUATION", "42000",
+		"VALUES cannot evaluate <sqlExpr>. <reason>")
 	errInlineWidth = analysis("INVALID_INLINE_TABLE.NUM_COLUMNS_MISMATCH", "42000",
 		"Row <rowIndex> of VALUES has <actualNumCols> columns instead of <expectedNumCols>.")
 )

@@ -81,13 +81,13 @@ func (r *resolver) internalCall(name string, result *types.Type, args ...plan.Ex
 	return &plan.Call{Name: name, Args: args, Result: result, Null: args[0].Nullable(), Traits: plan.Strict, Settings: r.settings()}
 }
 
-var comparisons = []string{"=", "==", "!=", "<>", "<", "<=", ">", ">=", "<=>", "in", "between"}
+var comparisons = []string{"=", "==", "!=", "<>", "<", "<=", ">", ">=", "<=>", "in"}
 
 // padChars brings a CHAR column, and the constants or CHAR columns that it is
 // compared with, to the length of the longest.
 func (r *resolver) padChars(name string, args []value) []value {
 	charLength := func(v value) int {
-		if v.source == nil || v.expr.Type().Kind != types.KindString {
+		if _, column := v.expr.(*plan.Column); !column || !v.named || v.expr.Type().Kind != types.KindString {
 			return 0
 		}
 		if t := DeclaredType(types.Field{Type: v.expr.Type(), Metadata: v.metadata}); t.Bound == types.Char {
@@ -100,7 +100,7 @@ func (r *resolver) padChars(name string, args []value) []value {
 	}
 	lengths := mapped(args, charLength)
 	for i, arg := range args {
-		if lengths[i] > 0 || arg.expr.Type().Kind == types.KindNull {
+		if lengths[i] > 0 {
 			continue
 		}
 		if arg.expr.Type().Kind != types.KindString || !isConstant(arg.expr) {
@@ -116,7 +116,7 @@ func (r *resolver) padChars(name string, args []value) []value {
 	longest := &types.Type{Kind: types.KindString, Bound: types.Char, Length: slices.Max(lengths)}
 	args = slices.Clone(args)
 	for i, arg := range args {
-		if lengths[i] < longest.Length && arg.expr.Type().Kind == types.KindString {
+		if lengths[i] < longest.Length {
 			args[i].expr = r.fitLengths(arg.expr, longest, plan.Legacy)
 		}
 	}

@@ -72,7 +72,7 @@ func (r *resolver) inlineColumn(name string, cells []plan.Expr) (types.Field, *v
 	for i, cell := range cells {
 		var err error
 		if values[i], err = r.fold(coerce.To(r.settings(), cell, t)); err != nil {
-			return types.Field{}, nil, err
+			return types.Field{}, nil, errInlineFailure.New("sqlExpr", quoteExpr(plan.Format(cell)), "reason", sqlerr.Of(err).Message).Because(err)
 		}
 		field.Nullable = field.Nullable || values[i] == nil
 	}

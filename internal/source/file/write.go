@@ -108,6 +108,15 @@ func BeginWrite(ctx context.Context, spec WriteSpec) (*Write, error) {
 	return a.beginWrite(ctx, spec, s, target)
 }
 
+// CheckWrite checks a write's format, options and columns, and touches no file.
+func CheckWrite(spec WriteSpec) error {
+	a, err := newAccess(spec.Format, spec.Options, spec.Settings)
+	if err != nil {
+		return err
+	}
+	return (&Write{access: a, spec: spec}).configure()
+}
+
 func (a access) beginWrite(ctx context.Context, spec WriteSpec, s store.Store, target string) (*Write, error) {
 	w := &Write{access: a, ctx: ctx, spec: spec, target: shown(s, target), id: uuid.NewString(), folders: map[string]bool{}}
 	w.batches.New = func() any { return new(vector.Batch) }

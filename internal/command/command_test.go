@@ -1,0 +1,95 @@
+package command_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/session"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+// What statements mean is tested against Spark's answers in tests/. These tests
+// cover what Spark has no answer for.
+
+// script runs statements in a new engine, and checks each one's rows or condition.
+func script(t *testing.T, warehouse string, steps ...[2]string) {
+	t.Helper()
+	engine, err := session.NewEngine(session.Options{Warehouse: warehouse})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := engine.NewSession()
+	for _, step := range steps {
+		var rows []string
+		var prepared *session.Prepared
+		statement, err := s.ParseWith(step[0], map[string]ast.Expr{"name": &ast.Literal{Type: types.String, Value: "t"}}, nil)
+		if err == nil {
+			prepared, err = s.Prepare(t.Context(), statement)
+		}
+		if err == nil {
+			err = prepared.Run(t.Context(), func(b *vector.Batch) error {
+				for i := range b.Len {
+					var row []string
+					for _, column := range b.Columns {
+						row = append(row, fmt.Sprint(column.Value(i)))
+					}
+					rows = append(rows, strings.Join(row, ","))
+				}
+				return nil
+			})
+		}
+		if err != nil {
+			rows = []string{sqlerr.Of(err).Name}
+		}
+		if got := strings.Join(rows, " "); got != step[1] {
+			t.Errorf("%s\ngot  %q (%v)\nwant %q", step[0], got, err, step[1])
+		}
+	}
+}
+
+// The sample was made by testdata/version1.sql, in another folder. It must never be made again.
+func TestVersion1StillOpens(t *testing.T) {
+	warehouse := t.TempDir() + "/moved [here]"
+	if err := os.CopyFS(warehouse, os.DirFS("testdata/version1")); err != nil {
+		t.Fatal(err)
+	}
+	script(t, warehouse,
+		[2]string{"SHOW TABLES IN shop", "shop,archive,false shop,renamed,false shop,sales,false shop,totals,false"},
+		[2]string{"SELECT * FROM shop.renamed", "finished"},
+		[2]string{"INSERT INTO shop.sales (code, day) VALUES ('c', 2)", ""},
+		[2]string{"SELECT code || '.', units, day FROM shop.sales ORDER BY code", "a .,3,1 b .,4,2 c .,1,2"},
+		[2]string{"SELECT * FROM shop.totals", "8,<nil>"},
+		[2]string{"SHOW PARTITIONS shop.archive", "year=2024"},
+		[2]string{"SELECT * FROM shop.archive", "kept,2024"},
+		[2]string{"SHOW TBLPROPERTIES shop.sales", "option.compression,none team,tills"},
+		[2]string{"DROP DATABASE shop CASCADE", ""},
+		[2]string{"SHOW DATABASES", "default"},
+	)
+}
+
+func TestWhatIsNotBuiltIsRefused(t *testing.T) {
+	script(t, t.TempDir(),
+		[2]string{"CREATE TABLE IDENTIFIER(:name) (a INT, b INT) PARTITIONED BY (b)", ""},
+		[2]string{"INSERT INTO IDENTIFIER(:name) VALUES (1, 2)", ""},
+		[2]string{"ALTER TABLE t ADD COLUMN c INT DEFAULT 3", "NOT_IMPLEMENTED"},
+		[2]string{"ALTER TABLE t ADD PARTITION (b = 3) LOCATION 'elsewhere'", "NOT_IMPLEMENTED"},
+		[2]string{"ALTER TABLE t SET LOCATION 'elsewhere'", "NOT_IMPLEMENTED"},
+		[2]string{"CREATE VIEW v AS SELECT * FROM IDENTIFIER(:name)", "NOT_IMPLEMENTED"},
+		[2]string{"CREATE TABLE u (a INT) STORED AS parquet", "NOT_IMPLEMENTED"},
+		[2]string{"SELECT * FROM t", "1,2"},
+	)
+}
+
+func TestDropPartitionTakesSomeOfTheColumns(t *testing.T) {
+	script(t, t.TempDir(),
+		[2]string{"CREATE TABLE t PARTITIONED BY (a, b) AS SELECT id, id % 2 AS a, id % 3 AS b FROM range(6)", ""},
+		[2]string{"ALTER TABLE t DROP PARTITION (b = 1), PARTITION (a = 1)", ""},
+		[2]string{"SHOW PARTITIONS t", "a=0/b=0 a=0/b=2"},
+		[2]string{"SELECT id FROM t ORDER BY id", "0 2"},
+	)
+}
