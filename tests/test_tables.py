@@ -118,7 +118,7 @@ def test_catalog_calls(spark, database):
         ("bucketed", "spark_catalog", [database], None, "MANAGED", False),
         ("empty", "spark_catalog", [database], "none yet", "MANAGED", False),
         ("made", "spark_catalog", [database], None, "MANAGED", False),
-        ("Temp", None, [], None, "TEMPORARY", True),
+        ("temp", None, [], None, "TEMPORARY", True),
     ]
     assert [table.name for table in catalog.listTables(database, "m*|e*")] == ["empty", "made"]
     assert [tuple(column)[:6] for column in catalog.listColumns("bucketed")] == [

@@ -145,7 +145,7 @@ func (o object) summary() Row {
 	if len(o.name) > 1 {
 		namespace = Row{o.name[0]}
 	}
-	return Row{o.temporary.name, nil, namespace, optional(o.temporary.comment), "TEMPORARY", true}
+	return Row{o.name[len(o.name)-1], nil, namespace, optional(o.temporary.comment), "TEMPORARY", true}
 }
 
 func (r *Runner) isCached(ctx context.Context, s *ast.Inspect) ([]Row, error) {
