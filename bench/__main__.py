@@ -1,4 +1,4 @@
-"""The command line: python -m bench SUITE, or python -m bench latency."""
+"""The command line: python -m bench SUITE, files or latency."""
 
 import argparse
 import json
@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bench import report, runner
 from bench.engines import ENGINES
+from bench.files import command as files
 from bench.process import ROOT, confine_to_cores
 from bench.suites import SUITES
 
@@ -26,6 +27,30 @@ def engine_list(text: str) -> list[str]:
     return names
 
 
+def add_engine_options(
+    parser: argparse.ArgumentParser, engines: str, spark_runs: int | None
+) -> None:
+    add = parser.add_argument
+    add(
+        "--engines",
+        type=engine_list,
+        default=engines,
+        help=f"any of {','.join(ENGINES)}; firesteel-1 has one thread (default: %(default)s)",
+    )
+    add("--runs", type=positive, default=3, help="runs of each query (default: 3)")
+    add(
+        "--spark-runs",
+        type=positive,
+        default=spark_runs,
+        metavar="RUNS",
+        help=f"default: {spark_runs or 'as --runs'}",
+    )
+
+
+def runs_by_engine(args: argparse.Namespace) -> dict[str, int]:
+    return {name: (name == "spark" and args.spark_runs) or args.runs for name in args.engines}
+
+
 def arguments() -> argparse.Namespace:
     common = argparse.ArgumentParser(add_help=False)
     common.add_argument("--threads", type=positive, default=os.cpu_count(), help="default: all")
@@ -33,19 +58,16 @@ def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/run")
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("latency", parents=[common], help="start-up, select 1 and idle memory")
+    command = commands.add_parser("files", parents=[common], help="reading and writing each format")
+    add_engine_options(command, "firesteel,duckdb,spark", 1)
+    files.add_options(command, positive)
     for name, suite in SUITES.items():
-        add = commands.add_parser(name, parents=[common], help=suite.title).add_argument
+        command = commands.add_parser(name, parents=[common], help=suite.title)
+        add_engine_options(command, "firesteel,duckdb,sail,spark", None)
+        add = command.add_argument
         add("--scale", type=float, default=1, help="scale factor (default: 1)")
         add("--data", type=Path, metavar="DIR", help="the tables at that scale; made if absent")
-        add(
-            "--engines",
-            type=engine_list,
-            default="firesteel,duckdb,sail,spark",
-            help=f"any of {','.join(ENGINES)}; firesteel-1 has one thread (default: %(default)s)",
-        )
         add("--queries", help="such as 1,6,q18 (default: all)")
-        add("--runs", type=positive, default=3, help="runs of each query (default: 3)")
-        add("--spark-runs", type=positive, metavar="RUNS", help="default: as --runs")
         add(
             "--answers",
             type=Path,
@@ -66,9 +88,8 @@ def run_suite(args: argparse.Namespace) -> runner.Results:
         queries = [by_name[name] for name in names]
     folder = args.data or ROOT / "bench" / "data" / f"{args.command}-sf{args.scale:g}"
     tables = suite.tables(folder.resolve(), args.scale)
-    runs = {name: (name == "spark" and args.spark_runs) or args.runs for name in args.engines}
     title = f"{suite.title}, scale {args.scale:g}"
-    return runner.measure(title, tables, queries, runs, args.threads, args.answers)
+    return runner.measure(title, tables, queries, runs_by_engine(args), args.threads, args.answers)
 
 
 def main() -> int:
@@ -81,6 +102,11 @@ def main() -> int:
         costs = latency.measure(args.threads)
         print(latency.markdown(costs))
         figures, failed = asdict(costs), False
+    elif args.command == "files":
+        tables = files.run(args, runs_by_engine(args))
+        print("\n\n".join(map(report.markdown, tables)))
+        figures = {results.title: asdict(results) for results in tables}
+        failed = any(map(report.faults, tables))
     else:
         results = run_suite(args)
         print(report.markdown(results))

@@ -3,6 +3,7 @@
 import statistics
 import sys
 import tempfile
+from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -56,12 +57,12 @@ def measure(
         for name in runs:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="bench-")))
             engines[name] = stack.enter_context(starter(name)(Setup(tables, threads, folder)))
-        _read_into_page_cache(tables)
+        read_into_page_cache(tables.values())
         versions = {name: engine.version for name, engine in engines.items()}
         reference = "spark" if "spark" in runs or saved else "duckdb" if "duckdb" in runs else None
         results = Results(title, threads, runs, versions, reference)
         for query in queries:
-            row, given = _take_turns(query, engines, runs)
+            row, given = take_turns(query, engines, runs)
             want = given[reference][0] if reference and given.get(reference) else None
             if saved and "spark" not in runs:
                 want = answers.load(saved, query)
@@ -73,12 +74,16 @@ def measure(
                     fault = row[name].fault or answers.difference(query, want, got, exact=exact)
                     row[name].fault = fault
             results.queries[query.name] = row
-            progress = (f"{n} {m.fault or format(m.median, '.3f')}" for n, m in row.items())
-            print(f"{query.name}:", ", ".join(progress), file=sys.stderr, flush=True)
+            show_progress(query.name, row)
         return results
 
 
-def _take_turns(
+def show_progress(name: str, row: dict[str, Measurement]) -> None:
+    progress = (f"{n} {m.fault or format(m.median, '.3f')}" for n, m in row.items())
+    print(f"{name}:", ", ".join(progress), file=sys.stderr, flush=True)
+
+
+def take_turns(
     query: Query, engines: dict[str, Engine], runs: dict[str, int]
 ) -> tuple[dict[str, Measurement], dict[str, list[pa.Table]]]:
     row = {name: Measurement() for name in engines}
@@ -102,9 +107,9 @@ def _take_turns(
     return row, given
 
 
-def _read_into_page_cache(tables: dict[str, Path]) -> None:
+def read_into_page_cache(paths: Iterable[Path]) -> None:
     """Spares whichever engine goes first the wait for the disk."""
-    for path in tables.values():
+    for path in paths:
         with path.open("rb") as file:
             while file.read(1 << 24):
                 pass

@@ -267,8 +267,8 @@ func readDamaged(t *testing.T, data []byte) {
 		for _, field := range schema {
 			layout.Bounds(field)
 		}
-	} else if e := sqlerr.Of(err); strings.HasPrefix(e.Condition.Name, "FAILED_READ_FILE") != strings.Contains(e.Message, "sample.orc") ||
-		e.Condition.Name == "INTERNAL_ERROR" {
+	} else if e := sqlerr.Of(err); strings.HasPrefix(e.Name, "FAILED_READ_FILE") != strings.Contains(e.Message, "sample.orc") ||
+		e.Name == "INTERNAL_ERROR" {
 		t.Fatal(err)
 	}
 }

@@ -45,7 +45,7 @@ MIXED = """
 """
 
 
-def by_spark(name, columns, rows, **options):
+def by_spark(name: str, columns: str, rows: int, **options: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
         frame = spark.sql(f"select {columns} from range(0, {rows}, 1, 1)")
         frame.write.mode("overwrite").options(**options).orc(folder)
@@ -53,7 +53,7 @@ def by_spark(name, columns, rows, **options):
     return name
 
 
-def by_arrow(name, **options):
+def by_arrow(name: str, **options: object) -> str:
     rows = range(700)
     table = {
         "n": [None if i % 9 == 0 else i**3 % 1000 + (i % 64 == 1) * 10**12 for i in rows],
@@ -66,7 +66,7 @@ def by_arrow(name, **options):
     return name
 
 
-def as_char(name):
+def as_char(name: str) -> str:
     """No client writes CHAR, so this changes the kind in an uncompressed footer."""
     path = HERE / f"{name}.orc"
     orc.write_table(pa.table({"c": ["ab  ", None, "é"]}), path)
@@ -76,7 +76,7 @@ def as_char(name):
     return name
 
 
-def answer(name, schema=None, **options):
+def answer(name: str, schema: str | None = None, **options: str) -> dict[str, object]:
     reader = spark.read.options(**options)
     frame = (reader.schema(schema) if schema else reader).orc(str(HERE / f"{name}.orc"))
     rows = [row[0] for row in frame.selectExpr("string(struct(*))").collect()]
