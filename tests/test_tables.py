@@ -126,7 +126,7 @@ def test_catalog_calls(spark, database):
         ("c", None, "int", True, False, False),
         ("a", None, "int", True, True, False),
     ]
-    assert catalog.getTable(f"spark_catalog.{database}.MADE").name == "made"
+    assert catalog.getTable(f"spark_catalog.{database}.MADE").name == "MADE"
     assert catalog.tableExists("made") and not catalog.tableExists("default.made")
     assert (catalog.currentCatalog(), catalog.currentDatabase()) == ("spark_catalog", database)
     assert [d.description for d in catalog.listDatabases(database)] == ["scratch"]

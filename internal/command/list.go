@@ -139,7 +139,7 @@ func (r *Runner) getTable(ctx context.Context, s *ast.Inspect) ([]Row, error) {
 // summary describes an object as spark.catalog does.
 func (o object) summary() Row {
 	if o.temporary == nil {
-		return Row{o.Name, catalog.Name, Row{o.Database}, optional(o.Comment), string(o.Kind), false}
+		return Row{o.name[len(o.name)-1], catalog.Name, Row{o.Database}, optional(o.Comment), string(o.Kind), false}
 	}
 	namespace := Row{}
 	if len(o.name) > 1 {
