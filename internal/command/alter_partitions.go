@@ -25,7 +25,7 @@ var (
 )
 
 func (r *Runner) addPartitions(ctx context.Context, t *catalog.Table, a *ast.AddPartitions) error {
-	present, err := r.matchingPartitions(ctx, t, nil)
+	present, err := r.indexPartitions(ctx, t)
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func (r *Runner) addPartitions(ctx context.Context, t *catalog.Table, a *ast.Add
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(present, func(folder string) bool { return p.covers(t, folder) }) {
+		if present.matching(t, p) != nil {
 			if !a.IfNotExists {
 				return p.error(errPartitionExists, t)
 			}
@@ -45,7 +45,7 @@ func (r *Runner) addPartitions(ctx context.Context, t *catalog.Table, a *ast.Add
 		if err != nil {
 			return err
 		}
-		added, present = append(added, folder), append(present, folder)
+		added, present[folder] = append(added, folder), []string{folder}
 	}
 	register(t, added...)
 	if t.Kind == catalog.Managed {
@@ -67,30 +67,32 @@ func folderOf(t *catalog.Table, p partition, location *string) (string, error) {
 }
 
 func (r *Runner) dropPartitions(ctx context.Context, t *catalog.Table, a *ast.DropPartitions) error {
+	present, err := r.indexPartitions(ctx, t)
+	if err != nil {
+		return err
+	}
 	var dropped []partition
+	gone := map[string]bool{}
 	for _, clause := range a.Partitions {
 		p, err := r.partition(ctx, t, clause)
 		if err != nil {
 			return err
 		}
-		folders, err := r.matchingPartitions(ctx, t, p)
-		switch {
-		case err != nil:
-			return err
-		case len(folders) > 0:
+		folders := present.matching(t, p)
+		if folders != nil {
 			dropped = append(dropped, p)
-		case !a.IfExists:
+		} else if !a.IfExists {
 			return p.error(errNoPartition, t)
 		}
-	}
-	for _, p := range dropped {
-		if t.Kind == catalog.External {
-			t.Partitions = slices.DeleteFunc(t.Partitions, func(folder string) bool { return p.covers(t, folder) })
-		} else if err := r.erase(ctx, t, p); err != nil {
-			return err
+		for _, folder := range folders {
+			gone[folder] = true
 		}
 	}
-	return nil
+	t.Partitions = slices.DeleteFunc(t.Partitions, func(folder string) bool { return gone[folder] })
+	for i := 0; t.Kind == catalog.Managed && i < len(dropped) && err == nil; i++ {
+		err = r.erase(ctx, t, dropped[i])
+	}
+	return err
 }
 
 // erase deletes the partitions with p's values, or with none all rows, at one stroke.

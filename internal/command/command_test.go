@@ -93,3 +93,15 @@ func TestDropPartitionTakesSomeOfTheColumns(t *testing.T) {
 		[2]string{"SELECT id FROM t ORDER BY id", "0 2"},
 	)
 }
+
+func TestAPaddedFolderIsItsNumbersPartition(t *testing.T) {
+	script(t, t.TempDir(),
+		[2]string{"CREATE TABLE texts LOCATION 'data' PARTITIONED BY (m) AS VALUES (1, '01'), (2, '02') AS t(n, m)", ""},
+		[2]string{"CREATE TABLE t (n INT, m INT) LOCATION 'data' PARTITIONED BY (m)", ""},
+		[2]string{"MSCK REPAIR TABLE t", ""},
+		[2]string{"ALTER TABLE t ADD PARTITION (m = 1)", "PARTITIONS_ALREADY_EXIST"},
+		[2]string{"INSERT OVERWRITE t PARTITION (m = 1) VALUES (3)", ""},
+		[2]string{"ALTER TABLE t DROP PARTITION (m = 2)", ""},
+		[2]string{"SELECT * FROM t", "3,1"},
+	)
+}

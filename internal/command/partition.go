@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
@@ -74,11 +75,17 @@ func (p partition) folder(t *catalog.Table) string {
 	return strings.Join(parts, "/")
 }
 
-// partitionOf is the inverse of [partition.folder].
+// partitionOf is the inverse of [partition.folder]. It reads month=01 as month=1 in a column of integers.
 func partitionOf(t *catalog.Table, folder string) partition {
-	p := partition{}
-	for i, part := range strings.SplitN(folder, "/", len(t.PartitionBy)) {
-		_, p[t.PartitionBy[i]], _ = file.ParsePartitionFolder(part)
+	p, columns := partition{}, t.PartitionColumns()
+	for i, part := range strings.SplitN(folder, "/", len(columns)) {
+		_, value, _ := file.ParsePartitionFolder(part)
+		if value != nil && columns[i].Type.IsIntegral() {
+			if n, err := strconv.ParseInt(*value, 10, 64); err == nil {
+				value = new(strconv.FormatInt(n, 10))
+			}
+		}
+		p[columns[i].Name] = value
 	}
 	return p
 }
@@ -87,17 +94,37 @@ func partitionOf(t *catalog.Table, folder string) partition {
 func (p partition) covers(t *catalog.Table, folder string) bool {
 	values := partitionOf(t, folder)
 	for name, value := range p {
-		if own := values[name]; (own == nil) != (value == nil) || own != nil && *own != *value && !sameNumber(t, name, *own, *value) {
+		if own := values[name]; (own == nil) != (value == nil) || own != nil && *own != *value {
 			return false
 		}
 	}
 	return true
 }
 
-// sameNumber reports whether a folder such as month=01 holds an integer column's value.
-func sameNumber(t *catalog.Table, column, own, value string) bool {
-	at := slices.Index(t.PartitionBy, column)
-	return t.PartitionColumns()[at].Type.IsIntegral() && strings.TrimLeft(own, "0") == strings.TrimLeft(value, "0")
+// partitionIndex holds the folders of a table's partitions, by [partition.folder].
+type partitionIndex map[string][]string
+
+func (r *Runner) indexPartitions(ctx context.Context, t *catalog.Table) (partitionIndex, error) {
+	folders, err := r.matchingPartitions(ctx, t, nil)
+	index := make(partitionIndex, len(folders))
+	for _, folder := range folders {
+		key := partitionOf(t, folder).folder(t)
+		index[key] = append(index[key], folder)
+	}
+	return index, err
+}
+
+// matching returns the folders that have p's values.
+func (index partitionIndex) matching(t *catalog.Table, p partition) (folders []string) {
+	if len(p) == len(t.PartitionBy) {
+		return index[p.folder(t)]
+	}
+	for key, own := range index {
+		if p.covers(t, key) {
+			folders = append(folders, own...)
+		}
+	}
+	return folders
 }
 
 // text returns p's values as name=value, with the given format.

@@ -119,8 +119,11 @@ func (r *resolver) expandView(v *View) (*relation, error) {
 	}
 	inner.view.database, inner.view.stored = v.Database, v.SchemaMode != ""
 	rel, err := inner.relation(v.Query)
-	if err != nil || v.SchemaMode == ast.SchemaEvolution {
-		return rel, err
+	if err != nil {
+		return nil, err
+	}
+	if v.SchemaMode == ast.SchemaEvolution {
+		return rel, inner.checkUnique(mapped(rel.visible, (*attribute).name))
 	}
 	values, err := inner.viewColumns(v, rel)
 	if err != nil {
