@@ -18,6 +18,8 @@ func carried(format, key string) optionDefault { return optionDefault{key, forma
 
 var (
 	readDefaults = []optionDefault{
+		{"spark.sql.files.ignoreMissingFiles", "", []string{"ignoreMissingFiles"}},
+		{"spark.sql.files.ignoreCorruptFiles", "", []string{"ignoreCorruptFiles"}},
 		{"spark.sql.columnNameOfCorruptRecord", "", []string{"columnNameOfCorruptRecord"}},
 		{"spark.sql.csv.parser.columnPruning.enabled", "csv", []string{"csvColumnPruning"}},
 		{"spark.sql.legacy.javaCharsets", "", []string{"javaCharsets"}},

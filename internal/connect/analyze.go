@@ -46,7 +46,7 @@ func (s *service) AnalyzePlan(ctx context.Context, r *pb.AnalyzePlanRequest) (*p
 func (c *clientSession) analyze(ctx context.Context, r *pb.AnalyzePlanRequest, response *pb.AnalyzePlanResponse) error {
 	var plan *pb.Plan
 	for _, question := range []interface{ GetPlan() *pb.Plan }{
-		r.GetSchema(), r.GetExplain(), r.GetTreeString(), r.GetIsLocal(), r.GetIsStreaming(),
+		r.GetSchema(), r.GetExplain(), r.GetTreeString(), r.GetIsLocal(), r.GetIsStreaming(), r.GetInputFiles(),
 	} {
 		if question.GetPlan() != nil {
 			plan = question.GetPlan()
@@ -73,6 +73,10 @@ func (c *clientSession) analyze(ctx context.Context, r *pb.AnalyzePlanRequest, r
 	case *pb.AnalyzePlanRequest_TreeString_:
 		tree := validText(prepared.Schema.Tree(int(op.TreeString.GetLevel())))
 		response.Result = &pb.AnalyzePlanResponse_TreeString_{TreeString: &pb.AnalyzePlanResponse_TreeString{TreeString: tree}}
+	case *pb.AnalyzePlanRequest_InputFiles_:
+		files, err := prepared.InputFiles(ctx)
+		response.Result = &pb.AnalyzePlanResponse_InputFiles_{InputFiles: &pb.AnalyzePlanResponse_InputFiles{Files: files}}
+		return err
 	case *pb.AnalyzePlanRequest_IsLocal_:
 		root := plan.GetRoot()
 		local := root.GetLocalRelation() != nil || root.GetCachedLocalRelation() != nil || root.GetChunkedCachedLocalRelation() != nil

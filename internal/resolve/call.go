@@ -20,6 +20,8 @@ func (s *scope) call(e *ast.Call) (value, error) {
 	switch {
 	case name == "grouping" || name == "grouping_id":
 		return s.grouping(name, e)
+	case fileFunctions[name].absent.Result != nil:
+		return s.fileFunction(name, e)
 	case len(e.WithinGroup) > 0:
 		return value{}, sqlerr.NotImplemented("WITHIN GROUP")
 	case s.Functions.Window(name) != nil:

@@ -65,6 +65,8 @@ type relation struct {
 	inputs    []*relation
 	dataFrame *ast.PlanID
 
+	qualifier []string // what it has been named, as a table
+
 	// below is the input, if a filter or sort above may reach its columns.
 	below *relation
 	// passOn makes node output a column of its input too, and returns it as
@@ -101,7 +103,7 @@ func (rel *relation) qualifiedBy(qualifier ...string) *relation {
 	visible := mapped(rel.visible, func(a *attribute) *attribute {
 		return &attribute{column: a.column, qualifier: qualifier, identity: a.identity}
 	})
-	return &relation{node: rel.node, namespace: &namespace{visible: visible}, inputs: []*relation{rel}}
+	return &relation{node: rel.node, namespace: &namespace{visible: visible}, inputs: []*relation{rel}, qualifier: qualifier}
 }
 
 // carry makes rel's node output a column from further down.

@@ -71,6 +71,9 @@ func (r *resolver) emptyScope() *scope { return &scope{resolver: r, input: &name
 
 func (s *scope) name(n *ast.Name) (value, error) {
 	m, err := s.column(n, s.inAggregate)
+	if err == nil && !m.found() {
+		m, err = s.metadata(n)
+	}
 	if err != nil {
 		return value{}, err
 	}

@@ -6,6 +6,8 @@ import (
 	"runtime/debug"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/source"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -17,6 +19,9 @@ type Prepared struct {
 	// Schema is the result's columns. Most commands have none.
 	Schema types.Schema
 
+	snapshot *source.Snapshot // the files that resolving found, which the first run reads
+	query    plan.Node        // nil unless the statement is one
+
 	run     func(ctx context.Context, consume func(*vector.Batch) error) error
 	explain func(ctx context.Context, extended bool) (string, error)
 }
@@ -24,6 +29,15 @@ type Prepared struct {
 // Prepare resolves a statement under the session's current settings and views.
 func (s *Session) Prepare(ctx context.Context, statement ast.Statement) (_ *Prepared, err error) {
 	defer recoverInto(&err)
+	snapshot := new(source.Snapshot)
+	prepared, err := s.prepare(snapshot.In(ctx), statement)
+	if err == nil {
+		prepared.snapshot = snapshot
+	}
+	return prepared, err
+}
+
+func (s *Session) prepare(ctx context.Context, statement ast.Statement) (*Prepared, error) {
 	switch statement := statement.(type) {
 	case *ast.Query:
 		return s.prepareQuery(ctx, statement)
@@ -48,14 +62,15 @@ func (p *Prepared) Run(ctx context.Context, consume func(*vector.Batch) error) (
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return p.run(ctx, consume)
+	defer p.snapshot.Clear()
+	return p.run(p.snapshot.In(ctx), consume)
 }
 
 // Explain returns the plan that Run would follow; if extended, also the plan
 // before optimization.
 func (p *Prepared) Explain(ctx context.Context, extended bool) (_ string, err error) {
 	defer recoverInto(&err)
-	return p.explain(ctx, extended)
+	return p.explain(p.snapshot.In(ctx), extended)
 }
 
 // small returns a statement that has no plan, and whose result is small.

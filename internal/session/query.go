@@ -111,7 +111,7 @@ func (s *Session) prepareQuery(ctx context.Context, query *ast.Query) (*Prepared
 	if err != nil {
 		return nil, err
 	}
-	return &Prepared{Schema: q.schema(), run: q.run, explain: q.describe}, nil
+	return &Prepared{Schema: q.schema(), query: q.resolved, run: q.run, explain: q.describe}, nil
 }
 
 func (s *Session) prepareExplain(ctx context.Context, explain *ast.Explain) (*Prepared, error) {

@@ -7,6 +7,9 @@ import (
 	"io/fs"
 )
 
+// ErrRemote is in every error of a service, or of the way to it.
+var ErrRemote = errors.New("the object store failed")
+
 // Objects is a store that cannot rename, and whose folders are only the common
 // beginnings of its files' names.
 type Objects interface {

@@ -21,9 +21,6 @@ func (d *Decoder) expr(e *pb.Expression) ast.Expr {
 		return literal(d.literal(op.Literal))
 	case *pb.Expression_UnresolvedAttribute_:
 		name := op.UnresolvedAttribute
-		if name.GetIsMetadataColumn() {
-			d.notImplemented("metadata columns")
-		}
 		return &ast.Name{Parts: d.columnName(name.GetUnparsedIdentifier()), Plan: (*ast.PlanID)(name.PlanId)}
 	case *pb.Expression_UnresolvedStar_:
 		star := &ast.Star{Plan: (*ast.PlanID)(op.UnresolvedStar.PlanId)}

@@ -143,7 +143,10 @@ func TestListing(t *testing.T) {
 		{files: "a", path: "b", want: "PATH_NOT_FOUND"},
 		{files: "a", path: "b*", want: "PATH_NOT_FOUND"},
 		{files: "sub/f", want: "UNABLE_TO_INFER_SCHEMA"},
-		{files: "a", options: map[string]string{"ignoreCorruptFiles": "true"}, want: "NOT_IMPLEMENTED"},
+		{files: "a", options: map[string]string{"modifiedAfter": "2020-01-01", "modifiedBefore": "2999-01-01T00:00:00"}, want: "struct<x:int> 0"},
+		{files: "a", options: map[string]string{"modifiedAfter": "2999-01-01T00:00:00"}, want: "UNABLE_TO_INFER_SCHEMA"},
+		{files: "a", options: map[string]string{"modifiedBefore": "2020-01-01T00:00:00"}, want: "UNABLE_TO_INFER_SCHEMA"},
+		{files: "a", options: map[string]string{"modifiedAfter": "zz"}, want: "_LEGACY_ERROR_TEMP_1294"},
 		{files: typed, want: "struct<x:int,i:int,d:double,e:decimal(4,0),t:timestamp,u:string,n:void,b:decimal(20,0),f:double,g:time(6),h:int>" +
 			" 0|7|1.5|1000|2020-01-01 10:00:00|2020-1-1||99999999999999999999|1.0|10:00:00|5"},
 		{files: "X=5/f", want: "struct<X:int> 5"},

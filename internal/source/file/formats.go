@@ -80,16 +80,6 @@ func newAccess(format string, given map[string]string, settings *conf.Settings) 
 	return a, err
 }
 
-// refuse fails if one of the named options has any value but the harmless one.
-func (a *access) refuse(harmless string, names ...string) error {
-	for _, name := range names {
-		if value := a.options.Get(name, harmless); !strings.EqualFold(value, harmless) {
-			return sqlerr.NotImplemented("the option %s=%s", name, value)
-		}
-	}
-	return nil
-}
-
 func (a *access) fold(name string) string {
 	if a.settings.CaseSensitive {
 		return name

@@ -12,17 +12,17 @@ import (
 
 // inferFromRows has a format whose files hold no schema work one out.
 func (t *table) inferFromRows(ctx context.Context, format codec.RowFormat, files []dataFile) (types.Schema, error) {
-	layouts, err := t.inspectAll(ctx, files)
+	files, layouts, err := t.inspectAll(ctx, files)
 	if err != nil {
 		return nil, err
 	}
 	schema, err := format.InferSchema(codec.Files{Context: ctx, Layouts: layouts, Read: func(i int, read func(store.File) error) error {
 		file, err := t.open(ctx, files[i].Entry)
-		if err != nil {
-			return err
+		if err == nil {
+			defer func() { _ = file.Close() }()
+			err = read(file)
 		}
-		defer func() { _ = file.Close() }()
-		return read(file)
+		return t.ignoring.unlessSkipped(err)
 	}})
 	if err == nil && schema == nil {
 		err = errNoSchema.New("format", t.title)

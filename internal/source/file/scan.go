@@ -8,7 +8,6 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/source"
 	"github.com/firesteel-sql/firesteel/internal/store"
 	"github.com/firesteel-sql/firesteel/internal/types"
-	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
 const (
@@ -17,14 +16,28 @@ const (
 	openCostBytes  = 4 << 20
 
 	minSplitRows = 32 << 10 // smaller blocks share a split
+
+	// Among many files, a small one is not inspected until it is scanned, which
+	// opens it once and keeps nothing. Its rows are guessed from its size.
+	manyFiles       = 32
+	smallFileBytes  = 1 << 20
+	bytesPerRow     = 32
+	rowsPerOpenFile = minSplitRows / manyFiles
+
+	allBlocks = -1
 )
 
-// piece is a block of a file. A split's location is some of them.
+// piece is a block of a file, or all those that may pass the split's filter.
 type piece struct {
 	File      store.Entry
 	Block     int
 	Partition []types.Value
-	Filters   []source.Filter
+}
+
+// location is what a split reads.
+type location struct {
+	Pieces []piece
+	Filter source.Filter
 }
 
 // Splits numbers partitions by the place of a block among all the table's bytes,
@@ -34,45 +47,71 @@ func (t *table) Splits(ctx context.Context, filters []source.Filter) ([]source.S
 	if err != nil {
 		return nil, err
 	}
-	filter := source.Filter{Op: source.And, Children: filters}
-	var files []dataFile
+	s := splitter{filter: source.Filter{Op: source.And, Children: filters}, wholeFiles: t.ignoring.corrupt}
+	var files []*dataFile
 	var starts []int64
 	var start int64
-	for _, file := range all {
-		if source.MayMatch(filter, func(column int) source.ColumnStatistics { return t.partitionBounds(&file, column) }) {
-			files, starts = append(files, file), append(starts, start)
+	for i := range all {
+		if source.MayMatch(s.filter, func(column int) source.ColumnStatistics { return t.partitionBounds(&all[i], column) }) {
+			files, starts = append(files, &all[i]), append(starts, start)
 		}
-		start += file.Size + openCostBytes
+		start += all[i].Size + openCostBytes
 	}
-	layouts, err := t.inspectAll(ctx, files)
-	if err != nil {
-		return nil, err
-	}
-	var splits []source.Split
+	deferred := func(file *dataFile) bool { return len(files) > manyFiles && file.Size <= smallFileBytes }
+	layouts := make([]codec.Layout, len(files))
+	err = inParallel(ctx, threads(t.store), len(files), func(i int) (err error) {
+		if !deferred(files[i]) {
+			layouts[i], err = t.inspect(ctx, files[i].Entry)
+		}
+		return t.ignoring.unlessSkipped(err)
+	})
 	for i, file := range files {
-		bounds, offset := map[int][]source.ColumnStatistics{}, int64(0)
-		for b, block := range layouts[i].Blocks() {
-			if source.MayMatch(filter, func(column int) source.ColumnStatistics {
-				if bounds[column] == nil {
-					bounds[column] = t.bounds(&file, layouts[i], column)
-				}
-				return bounds[column][b]
-			}) {
-				splits = addPiece(splits, piece{file.Entry, b, file.partition, filters}, block.Rows, int((starts[i]+offset)/partitionBytes))
-			}
-			offset = min(offset+block.Bytes, file.Size)
+		if deferred(file) {
+			s.add(piece{file.Entry, allBlocks, file.partition}, max(file.Size/bytesPerRow, rowsPerOpenFile), starts[i])
+		} else if layouts[i] != nil {
+			t.eachBlock(file, layouts[i], s.filter, func(b int, offset int64) {
+				s.add(piece{file.Entry, b, file.partition}, layouts[i].Blocks()[b].Rows, starts[i]+offset)
+			})
 		}
 	}
-	return splits, nil
+	return s.splits, err
 }
 
-func addPiece(splits []source.Split, p piece, rows int64, partition int) []source.Split {
-	if n := len(splits); n > 0 && splits[n-1].Partition == partition && splits[n-1].Rows+rows <= minSplitRows {
-		last := &splits[n-1]
-		last.Rows, last.Location = last.Rows+rows, append(last.Location.([]piece), p)
-		return splits
+// eachBlock visits the blocks of a file that may hold a row which passes a filter.
+func (t *table) eachBlock(file *dataFile, layout codec.Layout, filter source.Filter, visit func(block int, offset int64)) {
+	bounds, offset := map[int][]source.ColumnStatistics{}, int64(0)
+	for b, block := range layout.Blocks() {
+		if source.MayMatch(filter, func(column int) source.ColumnStatistics {
+			if bounds[column] == nil {
+				bounds[column] = t.bounds(file, layout, column)
+			}
+			return bounds[column][b]
+		}) {
+			visit(b, offset)
+		}
+		offset = min(offset+block.Bytes, file.Size)
 	}
-	return append(splits, source.Split{Partition: partition, Rows: rows, Location: []piece{p}})
+}
+
+// splitter groups pieces into splits.
+type splitter struct {
+	filter source.Filter
+	// wholeFiles keeps a file's pieces in one split for each partition, so that
+	// damage ends them all, as it ends Spark's task.
+	wholeFiles bool
+	splits     []source.Split
+}
+
+func (s *splitter) add(p piece, rows, offset int64) {
+	partition := int(offset / partitionBytes)
+	if n := len(s.splits); n > 0 && s.splits[n-1].Partition == partition {
+		last := &s.splits[n-1]
+		if at := last.Location.(*location); last.Rows+rows <= minSplitRows || s.wholeFiles && at.Pieces[len(at.Pieces)-1].File.Path == p.File.Path {
+			last.Rows, at.Pieces = last.Rows+rows, append(at.Pieces, p)
+			return
+		}
+	}
+	s.splits = append(s.splits, source.Split{Partition: partition, Rows: rows, Location: &location{[]piece{p}, s.filter}})
 }
 
 // partitionBounds says nothing of a column that is not a partition column.
@@ -87,125 +126,8 @@ func (t *table) partitionBounds(file *dataFile, column int) source.ColumnStatist
 
 // bounds describes a column in each block of a file.
 func (t *table) bounds(file *dataFile, layout codec.Layout, column int) []source.ColumnStatistics {
-	if slices.Contains(t.partitionColumns, column) {
+	if column >= len(t.schema) || slices.Contains(t.partitionColumns, column) {
 		return slices.Repeat([]source.ColumnStatistics{t.partitionBounds(file, column)}, len(layout.Blocks()))
 	}
 	return layout.Bounds(t.schema[column])
-}
-
-type reader struct {
-	table     *table
-	decoder   codec.Decoder
-	columns   []readerColumn
-	positions []int // of columns, in the schema
-
-	ctx    context.Context // of the open split
-	pieces []piece         // those after the current one
-	file   store.File
-	active bool // whether the decoder is in a piece of this split
-	window int
-}
-
-type readerColumn struct {
-	t         *types.Type
-	decoded   int // its position among the decoder's columns
-	partition int // or among the partition columns; else -1
-	constant  vector.Vector
-}
-
-func (t *table) NewReader(columns []int, windowRows int) source.Reader {
-	return t.newReader(t.schema, columns, windowRows)
-}
-
-func (t *table) newReader(schema types.Schema, columns []int, windowRows int) source.Reader {
-	r := &reader{positions: columns, table: t, columns: make([]readerColumn, len(columns))}
-	var decoded types.Schema
-	for i, column := range columns {
-		c := &r.columns[i]
-		c.t, c.decoded, c.partition = schema[column].Type, len(decoded), slices.Index(t.partitionColumns, column)
-		if c.partition < 0 {
-			decoded = append(decoded, schema[column])
-		}
-	}
-	r.decoder = t.format.NewDecoder(decoded, windowRows)
-	return r
-}
-
-func (r *reader) Open(ctx context.Context, split source.Split) error {
-	r.ctx, r.pieces, r.active = ctx, split.Location.([]piece), false
-	return nil
-}
-
-func (r *reader) Next() (int, error) {
-	for {
-		if r.active {
-			var err error
-			if r.window, err = r.decoder.Next(); r.window > 0 || err != nil {
-				return r.window, err
-			}
-		}
-		if r.active = false; len(r.pieces) == 0 {
-			return 0, nil
-		}
-		if err := r.openPiece(r.pieces[0]); err != nil {
-			return 0, err
-		}
-		r.pieces, r.active = r.pieces[1:], true
-	}
-}
-
-func (r *reader) openPiece(p piece) error {
-	layout, err := r.table.inspect(r.ctx, p.File)
-	if err != nil {
-		return err
-	}
-	if r.file == nil || !r.file.Entry().Same(p.File) {
-		r.closeFile()
-		if r.file, err = r.table.open(r.ctx, p.File); err != nil {
-			return err
-		}
-	}
-	for i := range r.columns {
-		if c := &r.columns[i]; c.partition >= 0 {
-			c.constant.Reset(c.t, 0)
-			c.constant.AppendValue(p.Partition[c.partition])
-		}
-	}
-	err = r.decoder.Open(r.file, layout, p.Block)
-	if skipper, ok := r.decoder.(codec.Skipper); ok && err == nil && len(p.Filters) > 0 {
-		skipper.Skip(source.Filter{Op: source.And, Children: p.Filters}, r.decodedAt)
-	}
-	return err
-}
-
-// decodedAt returns the place among the decoder's columns of one of the schema's, or -1.
-func (r *reader) decodedAt(column int) int {
-	if i := slices.Index(r.positions, column); i >= 0 && r.columns[i].partition < 0 {
-		return r.columns[i].decoded
-	}
-	return -1
-}
-
-func (r *reader) Column(i int, rows []uint32) (*vector.Vector, error) {
-	c := &r.columns[i]
-	if c.partition < 0 {
-		return r.decoder.Column(c.decoded, rows)
-	}
-	if c.constant.Repeat(r.window); rows != nil {
-		c.constant.Repeat(len(rows))
-	}
-	return &c.constant, nil
-}
-
-func (r *reader) closeFile() {
-	if r.file != nil {
-		_ = r.file.Close() // it was only read
-		r.file = nil
-	}
-}
-
-func (r *reader) Close() error {
-	r.decoder.Close()
-	r.closeFile()
-	return nil
 }

@@ -29,12 +29,17 @@ func (t *table) Statistics(ctx context.Context) (source.Statistics, error) {
 		return *known, nil
 	}
 	statistics, err := t.describe(ctx, files)
-	if err == nil {
-		t.mutex.Lock()
-		t.statistics, t.described = &statistics, files
-		t.mutex.Unlock()
+	if err != nil { // the scan reports a damaged file, unless it prunes it
+		statistics = source.Statistics{}
+		for _, file := range files {
+			statistics.Rows += 1 + file.Size/bytesPerRow
+		}
+		return statistics, ctx.Err()
 	}
-	return statistics, err
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.statistics, t.described = &statistics, files
+	return statistics, nil
 }
 
 func (t *table) describe(ctx context.Context, files []dataFile) (source.Statistics, error) {
@@ -42,7 +47,7 @@ func (t *table) describe(ctx context.Context, files []dataFile) (source.Statisti
 	for i := range sample {
 		sample[i] = files[i*len(files)/len(sample)]
 	}
-	layouts, err := t.inspectAll(ctx, sample)
+	sample, layouts, err := t.inspectAll(ctx, sample)
 	if err != nil {
 		return source.Statistics{}, err
 	}
@@ -70,7 +75,7 @@ func (t *table) describe(ctx context.Context, files []dataFile) (source.Statisti
 		return stats, err
 	}
 	defer func() { _ = file.Close() }()
-	stats.Columns = make([]source.ColumnStatistics, len(t.schema))
+	stats.Columns = make([]source.ColumnStatistics, len(t.columns))
 	for c, field := range t.schema {
 		column, clustered := t.overall(sample, layouts, c)
 		if at := slices.Index(t.partitionColumns, c); at >= 0 {

@@ -2,17 +2,15 @@ package file
 
 import (
 	"context"
-	"errors"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
+	"time"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/codec"
 	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/source"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/store"
@@ -24,21 +22,25 @@ var (
 		"Unable to infer schema for <format>, because there is no file to read. Give a schema.")
 	errMerge = sqlerr.Define("CANNOT_MERGE_SCHEMAS", "42KD9", sqlerr.General,
 		"Cannot merge the schemas <left> and <right>.")
+	errModified = sqlerr.Define("_LEGACY_ERROR_TEMP_1294", "22007", sqlerr.Analysis,
+		"The option <strategy> is '<timeString>', but must be a timestamp such as 2026-03-31T13:00:00.")
 	errRepartitioned = sqlerr.Define("PARTITION_COLUMNS_CHANGED", "KD009", sqlerr.Runtime,
 		"The partition folders of <table> have changed since it was opened. Read it again.")
 )
 
 // table is the files under some paths. Its schema is fixed when it is opened, and
-// each scan reads the files that are there when it starts.
+// each statement reads the files that are there when it starts.
 type table struct {
 	access
 	lister
 	name      string
 	basePath  string
 	recursive bool
+	ignoring  ignoring
 
 	schema           types.Schema
-	partitionColumns []int // positions in schema, from the outermost folder
+	columns          types.Schema // schema, and then the file columns
+	partitionColumns []int        // positions in schema, from the outermost folder
 
 	mutex      sync.Mutex
 	layouts    map[string]inspected // by path
@@ -88,18 +90,33 @@ func Open(ctx context.Context, format string, paths []string, schema types.Schem
 	if err := t.bind(); err != nil {
 		return nil, err
 	}
-	return t, t.setPartitions(files, names, texts)
+	t.addFileColumns()
+	_, err = source.Remember(ctx, t, func() ([]dataFile, error) { return t.withPartitions(files, names, texts) })
+	return t, err
 }
 
 func (t *table) configure(paths []string) (err error) {
-	if err := errors.Join(t.refuse("false", "ignoreCorruptFiles", "ignoreMissingFiles"), t.refuse("", "modifiedBefore", "modifiedAfter")); err != nil {
+	if t.ignoring.corrupt, err = t.options.Bool("ignoreCorruptFiles", false); err != nil {
+		return err
+	}
+	if t.ignoring.missing, err = t.options.Bool("ignoreMissingFiles", false); err != nil {
+		return err
+	}
+	if t.after, err = t.timeOption("modifiedafter"); err != nil {
+		return err
+	}
+	if t.before, err = t.timeOption("modifiedbefore"); err != nil {
 		return err
 	}
 	t.patterns = make([]string, len(paths))
 	for i, path := range paths {
-		if t.store, t.patterns[i], err = t.locate(path); err != nil {
+		s, pattern, err := t.locate(path)
+		if err != nil {
 			return err
+		} else if i > 0 && s.URI("/") != t.store.URI("/") {
+			return sqlerr.NotImplemented("one read of paths with different schemes")
 		}
+		t.store, t.patterns[i] = s, pattern
 	}
 	if filter := t.options.Get("pathGlobFilter", ""); filter != "" {
 		if t.nameFilter, err = alternatives(filter); err != nil {
@@ -115,6 +132,18 @@ func (t *table) configure(paths []string) (err error) {
 	return err
 }
 
+func (t *table) timeOption(name string) (time.Time, error) {
+	text, given := t.options[name]
+	if !given {
+		return time.Time{}, nil
+	}
+	micros, ok := datetime.ParseTimestamp(text, datetime.ZoneOf(t.settings.TimeZone))
+	if !ok {
+		return time.Time{}, errModified.New("strategy", name, "timeString", text)
+	}
+	return time.UnixMicro(micros), nil
+}
+
 // discover returns what [partitioned] does, for the files that are there now.
 func (t *table) discover(ctx context.Context) (files []dataFile, names []string, texts [][]string, err error) {
 	if files, err = t.list(ctx); err != nil || t.recursive {
@@ -128,18 +157,20 @@ func (t *table) discover(ctx context.Context) (files []dataFile, names []string,
 	return partitioned(files, t.basePath)
 }
 
-// files returns the files that are there now, with their partition values.
+// files returns the statement's files, with their partition values. They are shared.
 func (t *table) files(ctx context.Context) ([]dataFile, error) {
-	files, names, texts, err := t.discover(ctx)
-	if err == nil {
-		err = t.setPartitions(files, names, texts)
-	}
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	if len(t.layouts) > 2*len(files) { // mostly of files that are gone
-		clear(t.layouts)
-	}
-	return slices.DeleteFunc(files, func(file dataFile) bool { return file.Size == 0 }), err
+	return source.Remember(ctx, t, func() ([]dataFile, error) {
+		files, names, texts, err := t.discover(ctx)
+		if err != nil {
+			return nil, err
+		}
+		t.mutex.Lock()
+		if len(t.layouts) > 2*len(files) { // mostly of files that are gone
+			clear(t.layouts)
+		}
+		t.mutex.Unlock()
+		return t.withPartitions(files, names, texts)
+	})
 }
 
 // setSchema adds the partition columns. One that the files hold too keeps its
@@ -165,22 +196,25 @@ func (t *table) setSchema(schema types.Schema, given bool, names []string, texts
 	}
 }
 
-func (t *table) setPartitions(files []dataFile, names []string, texts [][]string) error {
+// withPartitions gives the files their partition values, and drops the empty ones.
+func (t *table) withPartitions(files []dataFile, names []string, texts [][]string) ([]dataFile, error) {
 	if len(files) > 0 && !slices.EqualFunc(names, t.partitionColumns, func(name string, column int) bool {
 		return strings.EqualFold(name, t.schema[column].Name)
 	}) {
-		return errRepartitioned.New("table", t.name)
+		return nil, errRepartitioned.New("table", t.name)
 	}
+	all := make([]types.Value, len(files)*len(names))
 	for c := range names {
 		values, err := partitionValues(texts[c], t.schema[t.partitionColumns[c]], t.settings)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for i, value := range values {
-			files[i].partition = append(files[i].partition, value)
+			files[i].partition = all[i*len(names):][:len(names)]
+			files[i].partition[c] = value
 		}
 	}
-	return nil
+	return slices.DeleteFunc(files, func(file dataFile) bool { return file.Size == 0 }), nil
 }
 
 func (t *table) inferSchema(ctx context.Context, files []dataFile) (types.Schema, error) {
@@ -196,14 +230,16 @@ func (t *table) inferSchema(ctx context.Context, files []dataFile) (types.Schema
 	}
 	files = slices.SortedFunc(slices.Values(files), func(a, b dataFile) int { return strings.Compare(a.Path, b.Path) })
 	if merge {
-		if _, err := t.inspectAll(ctx, files); err != nil { // in parallel
+		if files, _, err = t.inspectAll(ctx, files); err != nil { // in parallel
 			return nil, err
 		}
 	}
 	var whole *types.Type
 	for i := 0; i < len(files) && (merge || whole == nil); i++ {
 		layout, err := t.inspect(ctx, files[i].Entry)
-		if err != nil {
+		if t.ignoring.skips(err) {
+			continue
+		} else if err != nil {
 			return nil, err
 		}
 		schema, err := layout.Schema()
@@ -272,13 +308,20 @@ func (t *table) open(ctx context.Context, entry store.Entry) (store.File, error)
 	return file, nil
 }
 
+// known returns the layout of a file that has been inspected, or nil.
+func (t *table) known(entry store.Entry) codec.Layout {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if known := t.layouts[entry.Path]; known.entry.Same(entry) {
+		return known.layout
+	}
+	return nil
+}
+
 // inspect returns a file's layout, which is read once for each version of it.
 func (t *table) inspect(ctx context.Context, entry store.Entry) (codec.Layout, error) {
-	t.mutex.Lock()
-	known := t.layouts[entry.Path]
-	t.mutex.Unlock()
-	if known.entry.Same(entry) {
-		return known.layout, nil
+	if layout := t.known(entry); layout != nil {
+		return layout, nil
 	}
 	file, err := t.open(ctx, entry)
 	if err != nil {
@@ -286,26 +329,27 @@ func (t *table) inspect(ctx context.Context, entry store.Entry) (codec.Layout, e
 	}
 	defer func() { _ = file.Close() }()
 	layout, err := t.format.Inspect(file)
-	if err == nil {
-		t.mutex.Lock()
-		t.layouts[entry.Path] = inspected{entry, layout}
-		t.mutex.Unlock()
+	if err != nil {
+		return nil, err
 	}
-	return layout, err
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.layouts[entry.Path] = inspected{entry, layout}
+	return layout, nil
 }
 
-func (t *table) inspectAll(ctx context.Context, files []dataFile) ([]codec.Layout, error) {
-	layouts, workers := make([]codec.Layout, len(files)), min(runtime.GOMAXPROCS(0), len(files))
-	group, ctx := errgroup.WithContext(ctx)
-	for worker := range workers {
-		group.Go(func() (err error) {
-			for i := worker; i < len(files) && err == nil; i += workers {
-				if err = ctx.Err(); err == nil {
-					layouts[i], err = t.inspect(ctx, files[i].Entry)
-				}
-			}
-			return err
-		})
+// inspectAll returns the files that are not to be ignored, and their layouts.
+func (t *table) inspectAll(ctx context.Context, files []dataFile) (kept []dataFile, _ []codec.Layout, err error) {
+	layouts := make([]codec.Layout, len(files))
+	err = inParallel(ctx, threads(t.store), len(files), func(i int) (err error) {
+		layouts[i], err = t.inspect(ctx, files[i].Entry)
+		return t.ignoring.unlessSkipped(err)
+	})
+	for i, layout := range layouts {
+		if layout != nil {
+			layouts[len(kept)] = layout
+			kept = append(kept, files[i])
+		}
 	}
-	return layouts, group.Wait()
+	return kept, layouts[:len(kept)], err
 }
