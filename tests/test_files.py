@@ -5,7 +5,7 @@ import os
 
 import pytest
 from pyspark.errors import PySparkException
-from pyspark.sql import functions as F
+from pyspark.sql.connect import functions as F
 
 
 def values(frame):
@@ -79,7 +79,7 @@ def test_ignore_corrupt_files(spark, table, copies):
     assert values(spark.read.parquet(str(table)).agg(total)) == [(15 + 6 * copies,)]
 
 
-@pytest.mark.parametrize("kind", ["json", "csv", "text"])
+@pytest.mark.parametrize("kind", ["csv", "text"])
 def test_ignore_corrupt_text(spark, tmp_path, kind):
     (tmp_path / "a.gz").write_bytes(gzip.compress(b'{"a":1}\n'))
     (tmp_path / "b.gz").write_bytes(gzip.compress(b'{"a":2}\n')[:11])

@@ -154,7 +154,11 @@ func (p fieldPruner) note(node plan.Node) plan.Node {
 func (p fieldPruner) scan(n *plan.Scan) *plan.Scan {
 	schema, narrowed := slices.Clone(n.Table.Schema()), false
 	for i, column := range n.Output {
-		if u, field := p[column.ID], &schema[n.Positions[i]]; u != nil {
+		if u := p[column.ID]; u != nil && n.Positions[i] >= len(schema) { // it describes the row's file
+			u.whole = true
+			u.inherit()
+		} else if u != nil {
+			field := &schema[n.Positions[i]]
 			u.inherit()
 			t := u.narrow(field.Type)
 			field.Type, narrowed = t, narrowed || !types.Equal(t, field.Type)

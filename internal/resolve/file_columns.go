@@ -189,7 +189,7 @@ func (f fileRequest) fromJoin(n *plan.Join) (*plan.Column, error) {
 	}
 	for _, column := range n.Columns() {
 		// Spark shuffles a side that may be missing.
-		if found != nil && column.ID == found.ID && (f.scan != nil || !column.Nullable) {
+		if found != nil && column.ID == found.ID && (f.scan != nil || !column.Nullable()) {
 			return column, nil
 		}
 	}
