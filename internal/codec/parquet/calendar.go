@@ -1,10 +1,13 @@
 package parquet
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
+	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -60,6 +63,8 @@ func (f *footer) int96Calendar() calendar {
 	return f.calendar(f.format.int96s, "3.1.0", legacyInt96Key)
 }
 
+var machineZone = sync.OnceValue(conf.MachineTimeZone)
+
 // calendar believes the Spark that wrote the file, if one did.
 func (f *footer) calendar(c calendar, correctedSince, legacyKey string) calendar {
 	version, bySpark := f.metadata[sparkVersionKey]
@@ -68,11 +73,13 @@ func (f *footer) calendar(c calendar, correctedSince, legacyKey string) calendar
 	case !bySpark:
 	case marked || version < correctedSince:
 		c.mode = legacy
-		if zone, err := datetime.NamedZone(f.metadata[sparkZoneKey]); err == nil {
-			c.zone = zone.ByHybridID()
-		}
 	default:
 		c.mode = corrected
+	}
+	if c.mode == legacy { // as in Spark, a file that names no zone has the machine's, not the session's
+		if zone, err := datetime.NamedZone(cmp.Or(f.metadata[sparkZoneKey], machineZone())); err == nil {
+			c.zone = zone.ByHybridID()
+		}
 	}
 	return c
 }

@@ -3,6 +3,7 @@ package parquet
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,6 +35,10 @@ func (f *footer) conversion(leaf *node, t *types.Type) conversion {
 	switch physical, kind := leaf.physical, t.Kind; {
 	case kind == types.KindDecimal:
 		return decimalConversion(leaf, t)
+	case physical == format.Int32 && leaf.unsigned() && kind != types.KindLong:
+		return withinSigned[int32](f.int32Conversion(leaf, t))
+	case physical == format.Int64 && leaf.unsigned():
+		return withinSigned[int64](f.int64Conversion(leaf, t))
 	case physical == format.Int32:
 		return f.int32Conversion(leaf, t)
 	case physical == format.Int64:
@@ -49,12 +54,25 @@ func (f *footer) conversion(leaf *node, t *types.Type) conversion {
 		return f.int96Conversion(t)
 	case physical == format.Int96 && kind == types.KindTimestampNTZ:
 		return int96s(t)
-	case physical == format.FixedLenByteArray && t.Layout() == types.LayoutBytes:
+	case physical == format.FixedLenByteArray && kind == types.KindBinary:
 		return fixedBytes(t)
 	case annotated[*format.Float16Type](leaf) && leaf.width() == 2 && kind == types.KindFloat:
 		return mapped(t, float16)
 	}
 	return nil
+}
+
+// withinSigned returns convert, refusing the unsigned values that it would make negative.
+func withinSigned[T int32 | int64](convert conversion) conversion {
+	if convert == nil {
+		return nil
+	}
+	return func(out *vector.Vector, src *values) {
+		if all := as[T](src.data); len(all) > 0 && slices.Min(all) < 0 {
+			fail("an unsigned integer is too large for the type that it is read as")
+		}
+		convert(out, src)
+	}
 }
 
 func (f *footer) int96Conversion(t *types.Type) conversion {

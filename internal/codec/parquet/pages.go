@@ -171,5 +171,10 @@ func (p *pager) page(h *pageHeader) []byte {
 	if h.isUncompressed {
 		codec = format.Uncompressed
 	}
-	return decompress(codec, p.bytes(h.offset, h.stored), h.repSize+h.defSize, h.size)
+	page := decompress(codec, p.bytes(h.offset, h.stored), h.repSize+h.defSize, h.size)
+	if p.next >= p.end { // some writers make a chunk one page, and a wide row has many
+		release(p.buffer)
+		p.buffer = nil
+	}
+	return page
 }
