@@ -34,7 +34,7 @@ func compressSnappy(buffer, src []byte) []byte {
 }
 
 var zstdEncoder = sync.OnceValues(func() (*zstd.Encoder, error) {
-	return zstd.NewWriter(nil, zstd.WithZeroFrames(true))
+	return zstd.NewWriter(nil, zstd.WithZeroFrames(true), zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false))
 })
 
 func compressZstd(buffer, src []byte) []byte {
