@@ -144,7 +144,7 @@ func (p printer) number(t *types.Type) printFunc {
 	case types.KindDecimal:
 		appendDecimal := decimal.Append
 		if p.style >= StyleSQL || p.style == StyleCast && !p.plainDecimals {
-			appendDecimal = appendScientific
+			appendDecimal = AppendScientific
 		}
 		return func(dst []byte, v *vector.Vector, i int) []byte {
 			return append(appendDecimal(dst, v.Decimal(i), t.Scale), suffix...)
@@ -155,9 +155,9 @@ func (p printer) number(t *types.Type) printFunc {
 	}
 }
 
-// appendScientific prints as BigDecimal.toString does: with an exponent when it
+// AppendScientific prints as BigDecimal.toString does: with an exponent when it
 // is below -6.
-func appendScientific(dst []byte, x types.Int128, scale int) []byte {
+func AppendScientific(dst []byte, x types.Int128, scale int) []byte {
 	var buffer [48]byte
 	digits, negative := bytes.CutPrefix(decimal.Append(buffer[:0], x, 0), []byte("-"))
 	exponent := len(digits) - 1 - scale

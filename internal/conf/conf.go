@@ -14,12 +14,14 @@ type Settings struct {
 
 	KeepDecimalScale bool // the opposite of spark.sql.decimalOperations.allowPrecisionLoss
 
-	CalendarIntervals bool // spark.sql.legacy.interval.enabled
-	EqualSetOperators bool // spark.sql.legacy.setopsPrecedence.enabled
-	HavingAsWhere     bool // spark.sql.legacy.parser.havingWithoutGroupByAsWhere
+	CalendarIntervals bool   // spark.sql.legacy.interval.enabled
+	EqualSetOperators bool   // spark.sql.legacy.setopsPrecedence.enabled
+	HavingAsWhere     bool   // spark.sql.legacy.parser.havingWithoutGroupByAsWhere
+	CorruptRecordName string // spark.sql.columnNameOfCorruptRecord
+	OmitJSONNulls     bool   // spark.sql.jsonGenerator.ignoreNullFields
 }
 
 // Default returns Spark's defaults, in UTC.
 func Default() *Settings {
-	return &Settings{ANSI: true, TimeZone: time.UTC, TimeZoneName: "UTC"}
+	return &Settings{ANSI: true, TimeZone: time.UTC, TimeZoneName: "UTC", CorruptRecordName: "_corrupt_record", OmitJSONNulls: true}
 }

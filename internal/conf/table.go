@@ -26,7 +26,11 @@ var Table = []Setting{
 	{DefaultFormatKey, "parquet", Honoured, nil},
 	{ViewCompensationKey, "true", Honoured, boolean},
 	{SubstituteKey, "true", Honoured, boolean},
-	{"spark.sql.columnNameOfCorruptRecord", "_corrupt_record", Honoured, nil},
+	{"spark.sql.columnNameOfCorruptRecord", "_corrupt_record", Honoured, func(s *Settings, _, value string) error {
+		s.CorruptRecordName = value
+		return nil
+	}},
+	{"spark.sql.jsonGenerator.ignoreNullFields", "true", Honoured, flag(func(s *Settings) *bool { return &s.OmitJSONNulls })},
 	{"spark.sql.csv.parser.columnPruning.enabled", "true", Honoured, boolean},
 	{"spark.sql.legacy.javaCharsets", "false", Honoured, boolean},
 	{"spark.sql.sources.partitionOverwriteMode", "STATIC", Honoured, oneOf("STATIC", "DYNAMIC")},
@@ -106,7 +110,6 @@ var Table = []Setting{
 	{"spark.sql.groupByAliases", "true", Fixed, boolean},
 	{"spark.sql.groupByOrdinal", "true", Fixed, boolean},
 	{"spark.sql.icu.caseMappings.enabled", "true", Fixed, boolean},
-	{"spark.sql.jsonGenerator.ignoreNullFields", "true", Fixed, boolean},
 	{"spark.sql.lateralColumnAlias.enableImplicitResolution", "true", Fixed, boolean},
 	{"spark.sql.legacy.ctePrecedencePolicy", "CORRECTED", Fixed, nil},
 	{"spark.sql.legacy.sizeOfNull", "true", Fixed, boolean},

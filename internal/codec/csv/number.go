@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/cast"
+	"github.com/firesteel-sql/firesteel/internal/codec/record"
 )
 
 // The readers here take the usual spelling of a number, eight bytes at a time, from
@@ -101,17 +102,9 @@ func quickDouble(text []byte, n uint32) (float64, bool) {
 	if mantissa < 1<<53 { // both operands are exact
 		x = float64(int64(mantissa)) / float64(int64(powersOfTen[scale]))
 	} else {
-		x = exactQuotient(mantissa, powersOfTen[scale])
+		x = record.Quotient(mantissa, powersOfTen[scale])
 	}
 	return math.Float64frombits(math.Float64bits(x) | uint64(sign)<<63), ok
-}
-
-// exactQuotient divides to 62 bits or more, the last of which stands for all below it.
-func exactQuotient(a, b uint64) float64 {
-	up, down := bits.LeadingZeros64(a), bits.LeadingZeros64(b)
-	a <<= up
-	quotient, remainder := bits.Div64(a>>2, a<<62, b<<down)
-	return float64(int64(quotient|min(remainder, 1))) * math.Float64frombits(uint64(1023-62-up+down)<<52)
 }
 
 // parseFloat reads a number as Java does, or one of the options' words.

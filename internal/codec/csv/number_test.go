@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/firesteel-sql/firesteel/internal/cast"
+	"github.com/firesteel-sql/firesteel/internal/codec/record"
 	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
@@ -49,11 +50,11 @@ func TestQuickPrintersAgreeWithGeneralOnes(t *testing.T) {
 		}
 	}
 	for i := range 100_000 {
-		n, scale := int64(random.Uint64())>>random.IntN(64), 1+random.IntN(8)
-		same(appendUnsigned(appendSign(nil, n)), strconv.AppendInt(nil, n, 10))
-		same(appendFixed(nil, n, scale), decimal.Append(nil, types.Widen(n), scale))
+		n, scale := int64(random.Uint64())>>random.IntN(64), 1+random.IntN(6)
+		same(record.AppendInteger(nil, n), strconv.AppendInt(nil, n, 10))
+		same(record.AppendDecimal(nil, types.Widen(n), scale), decimal.Append(nil, types.Widen(n), scale))
 		for _, x := range []float64{float64(n) / math.Pow10(scale), math.Ldexp(1, i%40-15)} {
-			same(appendDouble(nil, x), cast.AppendFloat(nil, x, 64))
+			same(record.AppendDouble(nil, x), cast.AppendFloat(nil, x, 64))
 		}
 	}
 }

@@ -143,7 +143,7 @@ func printing[T any](bare bool, print func([]byte, T) []byte) printedColumn {
 }
 
 func printInteger[T int8 | int16 | int32 | int64](dst []byte, v *vector.Vector, i int) []byte {
-	return appendUnsigned(appendSign(dst, int64(vector.Values[T](v)[i])))
+	return record.AppendInteger(dst, int64(vector.Values[T](v)[i]))
 }
 
 func (f *Format) printedColumn(t *types.Type, temporal *record.Temporal) printedColumn {
@@ -156,13 +156,10 @@ func (f *Format) printedColumn(t *types.Type, temporal *record.Temporal) printed
 	case types.KindLong:
 		return printedColumn{print: printInteger[int64], bare: true}
 	case types.KindDouble:
-		return printing(true, appendDouble)
+		return printing(true, record.AppendDouble)
 	case types.KindDecimal:
 		return printedColumn{bare: true, print: func(dst []byte, v *vector.Vector, i int) []byte {
-			if v.Wide || t.Scale == 0 || t.Scale > 6 {
-				return appendDecimal(dst, v.Decimal(i), t.Scale)
-			}
-			return appendFixed(dst, vector.Values[int64](v)[i], t.Scale)
+			return record.AppendDecimal(dst, v.Decimal(i), t.Scale)
 		}}
 	case types.KindDate:
 		return printing(temporal.DateFormat == nil, temporal.AppendDate)

@@ -1,6 +1,8 @@
 package record
 
 import (
+	"math"
+	"math/bits"
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
@@ -40,4 +42,13 @@ func (d Decimals) Parse(text string, t *types.Type) (types.Int128, bool) {
 	}
 	x, valid, fits := decimal.ParseScaled(d.Plain(text), t.Scale)
 	return x, valid && fits && decimal.Fits(x, t.Precision)
+}
+
+// Quotient returns a / b, correctly rounded. It divides to 62 bits or more, the
+// last of which stands for all below it.
+func Quotient(a, b uint64) float64 {
+	up, down := bits.LeadingZeros64(a), bits.LeadingZeros64(b)
+	a <<= up
+	quotient, remainder := bits.Div64(a>>2, a<<62, b<<down)
+	return float64(int64(quotient|min(remainder, 1))) * math.Float64frombits(uint64(1023-62-up+down)<<52)
 }

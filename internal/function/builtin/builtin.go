@@ -13,6 +13,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/function/misc"
 	"github.com/firesteel-sql/firesteel/internal/function/numeric"
 	"github.com/firesteel-sql/firesteel/internal/function/operator"
+	"github.com/firesteel-sql/firesteel/internal/function/serialized"
 	"github.com/firesteel-sql/firesteel/internal/function/temporal"
 	"github.com/firesteel-sql/firesteel/internal/function/text"
 	"github.com/firesteel-sql/firesteel/internal/function/window"
@@ -34,5 +35,6 @@ var registry = sync.OnceValue(func() *function.Registry {
 	numeric.Register(r)
 	misc.Register(r)
 	collection.Register(r)
+	serialized.Register(r)
 	return r
 })

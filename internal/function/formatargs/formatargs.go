@@ -59,13 +59,13 @@ func BindOptions(b *function.Binding, i int) error {
 	}
 	t := b.Args[i].Type()
 	value, _, err := b.Constant(i)
-	entries, ok := value.(types.MapValue)
+	_, ok := value.(types.MapValue)
 	switch {
 	case err != nil:
 		return err
 	case !ok:
 		return errOptionsMap.New()
-	case len(entries.Keys) > 0 && (t.Key.Kind != types.KindString || t.Elem.Kind != types.KindString):
+	case t.Key.Kind != types.KindString || t.Elem.Kind != types.KindString:
 		return errOptionsText.New("mapType", function.QuoteType(t))
 	}
 	b.Args[i] = &plan.Literal{Value: value, Result: t}

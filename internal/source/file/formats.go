@@ -12,9 +12,11 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/codec"
 	"github.com/firesteel-sql/firesteel/internal/codec/binaryfile"
 	"github.com/firesteel-sql/firesteel/internal/codec/csv"
+	"github.com/firesteel-sql/firesteel/internal/codec/json"
 	"github.com/firesteel-sql/firesteel/internal/codec/orc"
 	"github.com/firesteel-sql/firesteel/internal/codec/parquet"
 	"github.com/firesteel-sql/firesteel/internal/codec/text"
+	"github.com/firesteel-sql/firesteel/internal/codec/xml"
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
@@ -31,6 +33,8 @@ var formats = map[string]registration{
 	"binaryfile": {"binaryFile", binaryfile.New},
 	savedCSV:     {"CSV", csv.NewSaved},
 	"csv":        {"CSV", csv.New},
+	"json":       {"JSON", json.New},
+	"xml":        {"XML", xml.New},
 	"text":       {"Text", text.New},
 	"orc":        {"ORC", orc.New},
 	"parquet":    {"Parquet", parquet.New},
@@ -38,8 +42,8 @@ var formats = map[string]registration{
 
 // unbuiltFormats are the other sources that Spark's users name.
 var unbuiltFormats = []string{
-	"avro", "delta", "hive", "iceberg", "image", "jdbc", "json", "kafka", "libsvm",
-	"noop", "xml",
+	"avro", "delta", "hive", "iceberg", "image", "jdbc", "kafka", "libsvm",
+	"noop",
 }
 
 var (

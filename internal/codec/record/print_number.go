@@ -1,16 +1,26 @@
-package csv
+package record
 
 import (
 	"encoding/binary"
 	"math"
 	"math/bits"
-	"slices"
-	"strconv"
 
 	"github.com/firesteel-sql/firesteel/internal/cast"
-	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
+
+var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+
+// AppendInteger prints x.
+func AppendInteger(dst []byte, x int64) []byte { return appendUnsigned(appendSign(dst, x)) }
+
+// AppendDecimal prints as Java's BigDecimal does: with an exponent if that is below -6.
+func AppendDecimal(dst []byte, unscaled types.Int128, scale int) []byte {
+	if x, ok := unscaled.Narrow(); ok && scale > 0 && scale <= 6 {
+		return appendFixed(dst, x, scale)
+	}
+	return cast.AppendScientific(dst, unscaled, scale)
+}
 
 // spread returns the eight digits of x, which is below 1e8, one to a byte from the first.
 func spread(x uint64) uint64 {
@@ -24,7 +34,7 @@ func spread(x uint64) uint64 {
 
 // appendDigits appends the first n digits that spread gave.
 func appendDigits(dst []byte, digits uint64, n int) []byte {
-	return binary.LittleEndian.AppendUint64(dst, digits|zeros)[:len(dst)+n]
+	return binary.LittleEndian.AppendUint64(dst, digits|0x3030303030303030)[:len(dst)+n]
 }
 
 func appendUnsigned(dst []byte, x uint64) []byte {
@@ -49,9 +59,9 @@ func appendFixed(dst []byte, unscaled int64, scale int) []byte {
 	return appendDigits(dst, spread(x%powersOfTen[scale])>>(64-8*scale), scale)
 }
 
-// appendDouble prints as Java does. Most doubles in files have few places, and a
+// AppendDouble prints as Java does. Most doubles in files have few places, and a
 // decimal of up to 15 digits that reads back as x is the shortest that does.
-func appendDouble(dst []byte, x float64) []byte {
+func AppendDouble(dst []byte, x float64) []byte {
 	size := math.Abs(x)
 	scaled := int64(size*1e8 + 0.5)
 	if !(size >= 1e-3 && size < 1e7) || float64(scaled)/1e8 != size {
@@ -60,21 +70,4 @@ func appendDouble(dst []byte, x float64) []byte {
 	dst, _ = appendSign(dst, int64(math.Float64bits(x)))
 	places := spread(uint64(scaled) % 1e8)
 	return appendDigits(append(appendUnsigned(dst, uint64(scaled)/1e8), '.'), places, (bits.Len64(places|1)+7)/8)
-}
-
-// appendDecimal prints as Java does: with an exponent if the number is below 1e-6.
-func appendDecimal(dst []byte, x types.Int128, scale int) []byte {
-	if scale <= 6 || !decimal.Fits(x, scale-6) {
-		return decimal.Append(dst, x, scale)
-	}
-	if decimal.Sign(x) < 0 {
-		dst = append(dst, '-')
-	}
-	first := len(dst)
-	dst = decimal.Append(dst, decimal.Abs(x), 0)
-	places := len(dst) - first - 1
-	if places > 0 {
-		dst = slices.Insert(dst, first+1, '.')
-	}
-	return strconv.AppendInt(append(dst, 'E'), int64(places-scale), 10)
 }
