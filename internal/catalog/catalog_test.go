@@ -109,7 +109,7 @@ func TestWritersTakeTurns(t *testing.T) {
 			err := own.Create(t.Context(), managed("raced", name), nil, filling(name))
 			if err == nil {
 				won <- name
-			} else if !sqlerr.Is(err, ErrTableExists) && !sqlerr.Is(err, errLocation) {
+			} else if !sqlerr.Is(err, ErrTableExists) {
 				t.Error(err)
 			}
 			err = own.Alter(t.Context(), shared, func(table *Table) error {

@@ -131,7 +131,11 @@ func (c *Catalog) Create(ctx context.Context, t, old *Table, fill func(location 
 	if err := c.settle(ctx); err != nil {
 		return err
 	}
-	if err := c.place(t, old); err != nil {
+	err := c.place(t, old)
+	if sqlerr.Is(err, errLocation) { // perhaps by a table that is appearing just now
+		err = c.locked(ctx, func() error { return c.place(t, old) })
+	}
+	if err != nil {
 		return err
 	}
 	var ch change

@@ -172,6 +172,9 @@ func (r *Runner) fromQuery(ctx context.Context, t *catalog.Table, s *ast.CreateT
 	if spec.Mode = ast.Overwrite; t.Kind == catalog.External && s.Mode != ast.Overwrite {
 		spec.Mode = ast.Append
 	}
+	if err := file.CheckWrite(spec); err != nil {
+		return nil, err
+	}
 	return func(location string) (err error) {
 		if t.Kind == catalog.External && (s.Mode == ast.ErrorIfExists || s.Mode == ast.Ignore) {
 			if occupied, err := r.occupied(ctx, location); err != nil || occupied {

@@ -35,17 +35,8 @@ func (r *Runner) Find(ctx context.Context, database string, parts []string, opti
 	if found := r.found[key]; found != nil {
 		return found, nil
 	}
-	t, err := r.Catalog.Table(ctx, name)
-	if t == nil {
-		return nil, err
-	}
-	found := &resolve.Stored{Name: name.Parts(), Schema: t.Columns()}
-	if t.Kind == catalog.View {
-		found.View, err = storedView(t)
-	} else {
-		found.Table, err = r.open(ctx, t, options)
-	}
-	if err != nil {
+	found, err := r.load(ctx, name, options)
+	if found == nil || err != nil {
 		return nil, err
 	}
 	if r.found == nil {
@@ -53,6 +44,25 @@ func (r *Runner) Find(ctx context.Context, database string, parts []string, opti
 	}
 	r.found[key] = found
 	return found, nil
+}
+
+func (r *Runner) load(ctx context.Context, name catalog.TableName, options map[string]string) (*resolve.Stored, error) {
+	t, err := r.Catalog.Table(ctx, name)
+	for t != nil {
+		found := &resolve.Stored{Name: name.Parts(), Schema: t.Columns()}
+		if t.Kind == catalog.View {
+			found.View, err = storedView(t)
+			return found, err
+		}
+		var failure error
+		found.Table, failure = r.open(ctx, t, options)
+		// If the table was replaced meanwhile, those were another's files, or none.
+		created := t.Created
+		if t, err = r.Catalog.Table(ctx, name); t != nil && t.Created.Equal(created) {
+			return found, failure
+		}
+	}
+	return nil, err
 }
 
 // hasRead reports whether the statement's query reads a table.

@@ -35,19 +35,18 @@ func (r *resolver) stored(s *Stored) (*relation, error) {
 		}
 		return rel.qualifiedBy(s.Name...), nil
 	}
-	node := &plan.Scan{Table: s.Table}
+	rel := r.scan(s.Table)
 	values, padded := make([]value, len(s.Schema)), false
 	for i, field := range s.Schema {
-		column := r.IDs.New(field)
-		node.Output, node.Positions = append(node.Output, column), append(node.Positions, i)
+		column := rel.visible[i].column
+		column.Field = field
 		values[i] = value{expr: column, name: field.Name, metadata: field.Metadata, named: true}
 		// Another program may have written the files, without padding.
 		if declared := DeclaredType(field); declared.Contains(func(t *types.Type) bool { return t.Bound == types.Char }) {
 			values[i].expr, padded = r.fitLengths(column, declared, plan.Legacy), true
 		}
 	}
-	rel := leaf(node)
-	if padded {
+	if padded || len(rel.visible) > len(values) {
 		rel = r.computeValues(rel, values)
 	}
 	return rel.qualifiedBy(s.Name...), nil
