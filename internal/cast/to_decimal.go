@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode"
 	"unsafe"
 
 	"github.com/firesteel-sql/firesteel/internal/datetime"
@@ -16,10 +17,7 @@ import (
 
 func (c conversion) toDecimal() step {
 	if c.from.IsFloating() {
-		return c.floatToDecimal(floatAt)
-	}
-	if c.from.Kind == types.KindTimestamp {
-		return c.floatToDecimal(secondsAt)
+		return c.floatToDecimal()
 	}
 	byRow := c.exactToDecimal()
 	shift := c.to.Scale - c.from.Scale
@@ -76,7 +74,7 @@ func (c conversion) exactToDecimal() step {
 	switch {
 	case c.from.Kind == types.KindTime:
 		scale = 9
-	case c.from.IsANSIInterval() && c.from.End == types.Second:
+	case c.from.Kind == types.KindTimestamp, c.from.IsANSIInterval() && c.from.End == types.Second:
 		scale = 6
 	case c.from.IsANSIInterval():
 		unit = datetime.FieldSize(c.from.End)
@@ -99,11 +97,11 @@ func (c conversion) exactToDecimal() step {
 }
 
 // floatToDecimal rounds the digits that Java prints, not the exact binary value.
-func (c conversion) floatToDecimal(read func(*vector.Vector, int) float64) step {
+func (c conversion) floatToDecimal() step {
 	var text []byte
 	power, limit := math.Pow10(c.to.Scale), math.Pow10(min(c.to.Precision, 13))-1
 	return c.eachRow(func(out, in *vector.Vector, i int) error {
-		x := read(in, i)
+		x := floatAt(in, i)
 		// Well away from a half, the error of multiplying cannot change the rounding.
 		if scaled := x * power; math.Abs(scaled) < limit {
 			if nearest := math.RoundToEven(scaled); math.Abs(scaled-nearest) < 0.49 {
@@ -133,6 +131,10 @@ func (c conversion) textToDecimal() step {
 	return c.eachRow(func(out, in *vector.Vector, i int) error {
 		text := trimControls(in.String(i))
 		x, valid, fits := decimal.ParseScaled(text, c.to.Scale)
+		if !valid {
+			text = strings.Map(asciiDigit, text)
+			x, valid, fits = decimal.ParseScaled(text, c.to.Scale)
+		}
 		switch {
 		case fits && decimal.Fits(x, c.to.Precision):
 			out.SetDecimal(i, x)
@@ -149,4 +151,14 @@ func (c conversion) textToDecimal() step {
 		}
 		return function.OutOfRange(strings.Clone(text), c.to)
 	})
+}
+
+// asciiDigit replaces a digit of another script, which Java's BigDecimal reads too.
+func asciiDigit(r rune) rune {
+	for _, digits := range unicode.Digit.R16 { // each is 0 to 9
+		if r >= rune(digits.Lo) && r <= rune(digits.Hi) {
+			return '0' + r - rune(digits.Lo)
+		}
+	}
+	return r
 }
