@@ -59,6 +59,7 @@ linters:
             - "**/internal/key/**"
             - "**/internal/simd/**"
             - "**/internal/memory/**"
+            - "**/internal/store/**"
             - "!$test"
           deny: [*ast, *catalog, *plan, *function, *source, *parser, *cast, *coerce, *eval, *codec,
             *function-plugins, *source-plugins, *resolve, *optimize, *exec, *command, *session,

@@ -168,7 +168,7 @@ func (r *Runner) matchingPartitions(ctx context.Context, t *catalog.Table, p par
 
 // inStore runs do on the path of a location, and labels its errors.
 func (r *Runner) inStore(ctx context.Context, location string, do func(s store.Store, root string) error) error {
-	s, root, err := store.Locate(location)
+	s, root, err := file.Locate(location, nil, r.Env.Call.Settings)
 	if err == nil {
 		err = do(s, root)
 	}

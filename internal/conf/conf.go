@@ -19,6 +19,8 @@ type Settings struct {
 	HavingAsWhere     bool   // spark.sql.legacy.parser.havingWithoutGroupByAsWhere
 	CorruptRecordName string // spark.sql.columnNameOfCorruptRecord
 	OmitJSONNulls     bool   // spark.sql.jsonGenerator.ignoreNullFields
+
+	S3 map[string]string // the settings fs.s3a.* and spark.hadoop.fs.s3a.*, by those names; some are secret
 }
 
 // Default returns Spark's defaults, in UTC.

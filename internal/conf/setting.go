@@ -1,6 +1,7 @@
 package conf
 
 import (
+	"maps"
 	"math"
 	"os"
 	"slices"
@@ -50,7 +51,17 @@ func lookup(key string) (Setting, bool) {
 	return Setting{}, false
 }
 
+// IsS3 reports whether a setting is about S3.
+func IsS3(key string) bool {
+	return strings.HasPrefix(strings.TrimPrefix(key, "spark.hadoop."), "fs.s3a.")
+}
+
 func apply(settings *Settings, key, value string) error {
+	if IsS3(key) {
+		all := map[string]string{}
+		maps.Copy(all, settings.S3)
+		all[key], settings.S3 = value, all
+	}
 	known, ok := lookup(key)
 	if !ok && strings.HasPrefix(key, "spark.sql.legacy.") {
 		// All but those in the table are switches, and off.
@@ -164,7 +175,7 @@ func linkedTimeZone() string {
 // or its key suggests a secret.
 func Redact(key, value string) string {
 	text := strings.ToLower(key + " " + value)
-	for _, word := range []string{"secret", "password", "token", "accesskey", "access.key", "url"} {
+	for _, word := range []string{"secret", "password", "token", "accesskey", "access.key", "encryption.key", "url"} {
 		if strings.Contains(text, word) {
 			return "*********(redacted)"
 		}

@@ -15,6 +15,8 @@ var settingSchema = types.Schema{{Name: "key", Type: types.String}, {Name: "valu
 func (s *Session) prepareSet(set *ast.Set) *Prepared {
 	return small("Set", settingSchema, func(context.Context) (rows [][]types.Value, err error) {
 		switch {
+		case set.Value != nil && conf.IsS3(set.Key):
+			return [][]types.Value{{set.Key, conf.Redact(set.Key, *set.Value)}}, s.Conf.Set(set.Key, *set.Value)
 		case set.Value != nil:
 			return [][]types.Value{{set.Key, *set.Value}}, s.Conf.Set(set.Key, *set.Value)
 		case set.Key != "":

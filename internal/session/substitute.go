@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 )
 
@@ -72,5 +73,8 @@ func (x *expansion) lookup(reference string) (string, bool) {
 		return "", false
 	}
 	value, _ := x.session.Conf.Get(key)
+	if conf.IsS3(key) {
+		value = conf.Redact(key, value)
+	}
 	return value, true
 }

@@ -16,9 +16,12 @@ type Objects interface {
 	Store
 	// ListAll returns the files under a folder at any depth.
 	ListAll(ctx context.Context, folder string) ([]Entry, error)
+	// OpenListed opens a version of a file without a request. If that version is gone,
+	// reading it gives [io/fs.ErrNotExist].
+	OpenListed(ctx context.Context, entry Entry) (File, error)
 	// Upload sends a file, which stays unseen until it is published.
 	Upload(ctx context.Context, path string, data io.ReaderAt, size int64) (Upload, error)
-	// Delete deletes the given files.
+	// Delete deletes the given files, which lie under one folder.
 	Delete(ctx context.Context, paths []string) error
 }
 

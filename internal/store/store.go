@@ -55,11 +55,12 @@ type Entry struct {
 	Modified time.Time
 	// Serial tells apart files that took each other's place, where the store can.
 	Serial uint64
+	Tag    string // an object store's name for this version
 }
 
 // Same reports whether two entries are one version of one file.
 func (e Entry) Same(other Entry) bool {
-	return e.Path == other.Path && e.Size == other.Size && e.Modified.Equal(other.Modified)
+	return e.Path == other.Path && e.Size == other.Size && e.Modified.Equal(other.Modified) && e.Tag == other.Tag
 }
 
 // File is a file that is open for reading.

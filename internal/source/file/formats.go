@@ -20,7 +20,6 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
-	"github.com/firesteel-sql/firesteel/internal/store"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
@@ -111,16 +110,4 @@ func (a *access) checkNames(schema types.Schema) (err error) {
 		return err != nil
 	})
 	return err
-}
-
-func (a *access) locate(location string) (store.Store, string, error) {
-	if location == "" {
-		return nil, "", errEmptyPath.New("location", "")
-	}
-	return store.Locate(location)
-}
-
-// shown returns a path as Spark's errors about folders show it.
-func shown(s store.Store, path string) string {
-	return strings.TrimSuffix(s.URI("/"), "///") + path
 }

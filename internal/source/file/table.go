@@ -298,7 +298,13 @@ func (t *table) Schema() types.Schema { return t.schema }
 
 // open opens the version of a file that was listed.
 func (t *table) open(ctx context.Context, entry store.Entry) (store.File, error) {
-	file, err := t.store.Open(ctx, entry.Path)
+	var file store.File
+	var err error
+	if objects, ok := t.store.(store.Objects); ok {
+		file, err = objects.OpenListed(ctx, entry)
+	} else {
+		file, err = t.store.Open(ctx, entry.Path)
+	}
 	if err != nil {
 		return nil, readError(ctx, err, t.store.URI(entry.Path))
 	}
