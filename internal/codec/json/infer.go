@@ -295,31 +295,32 @@ func (n *inferrer) object(fields *keys[guess], i int) int {
 			g.present, g.twice = true, g.object == object
 		}
 		g.object = object
-		if end := n.unchanging(g, i); end > i {
-			i = end
-		} else {
-			i = n.value(g, n.space(i))
+		// The usual value is one that cannot change its guess.
+		end := i
+		switch c := n.at(i); {
+		case c == '"' && g.kind == types.KindString:
+			if quote := n.plain(i + 1); n.at(quote) == '"' {
+				end = quote + 1
+			}
+		case c-'1' < 9 && (g.kind == types.KindLong || g.kind == types.KindDouble) && n.maxDigits >= exactDigits:
+			end += leadingDigits(n.word(i))
+			if n.at(end) == '.' && g.kind == types.KindDouble && n.at(end+1)-'0' < 10 {
+				end++
+			}
+			if n.at(end) != ',' {
+				end += leadingDigits(n.word(end))
+			}
+		case (c == 't' || c == 'f') && g.kind == types.KindBoolean:
+			end = n.literal(i)
 		}
+		if c := n.at(end); end == i || c != ',' && c != '}' {
+			end = n.value(g, n.space(i))
+		}
+		i = end
 		if n.at(i) == ',' {
 			i++
 		} else {
 			i, more = n.more(i, '}')
-		}
-	}
-	return i
-}
-
-// unchanging skips a plain string or a short integer that g already fits.
-func (n *inferrer) unchanging(g *guess, i int) int {
-	switch c := n.at(i); {
-	case c == '"' && g.kind == types.KindString:
-		if end := n.plain(i + 1); n.at(end) == '"' {
-			return end + 1
-		}
-	case c-'1' < 9 && g.kind == types.KindLong:
-		end := i + leadingDigits(n.word(i))
-		if end += leadingDigits(n.word(end)); n.at(end) == ',' && end-i <= n.maxDigits {
-			return end
 		}
 	}
 	return i

@@ -245,7 +245,7 @@ func (s *scanner) open(i int) (next int, more bool) {
 
 // more is open for the place after an item.
 func (s *scanner) more(i int, closer byte) (next int, more bool) {
-	if s.at(i) != ',' {
+	if c := s.at(i); c != ',' && c != closer {
 		i = s.space(i)
 	}
 	switch s.at(i) {
