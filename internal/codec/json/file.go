@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"runtime"
+	"sync"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
 	"github.com/firesteel-sql/firesteel/internal/codec/assemble"
@@ -229,10 +229,13 @@ func (f *format) InferSchema(files codec.Files) (types.Schema, error) {
 		return nil, err
 	}
 	// One guess for each goroutine, so that memory does not grow with the blocks.
-	workers := make(chan *inferrer, runtime.GOMAXPROCS(0))
+	var workers []*inferrer
+	var lock sync.Mutex
 	_, err = codec.MapBlocks(files, func() codec.BlockVisitor[struct{}] {
 		n := newInferrer(o)
-		workers <- n
+		lock.Lock()
+		defer lock.Unlock()
+		workers = append(workers, n)
 		return func(file store.File, layout codec.Layout, block int) (none struct{}, err error) {
 			in := input{format: f}
 			defer in.Close()
@@ -244,11 +247,11 @@ func (f *format) InferSchema(files codec.Files) (types.Schema, error) {
 			return none, n.inferLines(&in)
 		}
 	})
-	if close(workers); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	all := newInferrer(o)
-	for n := range workers {
+	for _, n := range workers {
 		if all.root.merge(&n.root); n.corrupt && o.policy.Mode == record.Permissive {
 			all.root.field(o.policy.CorruptName).merge(&guess{kind: types.KindString, scalar: types.String, present: true})
 		}

@@ -131,42 +131,43 @@ func (n *inferrer) fileRecord(text []byte, from, to int) error {
 	n.start(text, to)
 	i, stray := n.space(from), false
 	if n.beginRecord(i); i < to {
-		_, stray = n.rows(i)
+		stray = n.rows(i)
 	}
 	n.stop()
 	return n.finish(from, stray)
 }
 
-// rows fits the root to an object, or to those in an array. stray is whether
-// there is anything else but nulls.
-func (n *inferrer) rows(i int) (next int, stray bool) {
+// rows fits the root to an object, or to those in an array. It reports whether
+// there is anything else but nulls: one such element makes Spark ignore the others.
+func (n *inferrer) rows(i int) (stray bool) {
 	switch n.at(i) {
 	case '{':
-		return n.value(&n.root, i), false
+		n.value(&n.root, i)
 	case '[':
-		// One stray element makes Spark ignore the others.
-		if end := *n; end.hasStray(i) {
-			return n.skip(i), true
+		if _, stray = n.leaves(i, n.skip); !stray && !n.broken {
+			n.leaves(i, func(i int) int { return n.value(&n.root, i) })
 		}
-		i, more := n.open(i)
-		for ; more; i, more = n.more(i, ']') {
-			i, _ = n.rows(i)
-		}
-		return i, false
+	default:
+		var other guess
+		n.value(&other, i)
+		stray = other.kind != types.KindNull
 	}
-	var other guess
-	next = n.value(&other, i)
-	return next, other.kind != types.KindNull
+	return stray
 }
 
-// hasStray reports whether the array at i holds more than objects, arrays and nulls.
-func (s *scanner) hasStray(i int) bool {
-	for i, more := s.open(i); more; i, more = s.more(s.skip(i), ']') {
-		if c := s.at(i); c != '{' && c != '[' && c != 'n' {
-			return true
-		}
+// leaves visits what is no array within the arrays at i, and reports whether any of
+// it is neither an object nor null.
+func (s *scanner) leaves(i int, visit func(i int) int) (next int, stray bool) {
+	if c := s.at(i); c != '[' {
+		return visit(i), c != '{' && c != 'n'
 	}
-	return false
+	i, more := s.open(i)
+	for ; more; i, more = s.more(i, ']') {
+		var found bool
+		i, found = s.leaves(i, visit)
+		stray = stray || found
+	}
+	return i, stray
 }
 
 func (n *inferrer) finish(from int, stray bool) error {

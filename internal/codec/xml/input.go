@@ -215,7 +215,10 @@ func (in *input) row() (s span, ok bool) {
 
 // resume ends a row that has a syntax error at the next tag of any row.
 func (in *input) resume(s span) (span, bool) {
-	in.at++
+	const rereadDepth = 16 // rows that never end would otherwise each be read many times
+	if in.at++; len(in.open) > rereadDepth {
+		in.at = s.to
+	}
 	found := in.seek()
 	if s.to = in.at; found && in.text[in.at+1] == '/' {
 		s.to, _ = in.past(in.at, ">")
