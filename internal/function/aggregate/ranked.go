@@ -3,6 +3,7 @@ package aggregate
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 
 	"github.com/firesteel-sql/firesteel/internal/coerce"
 	"github.com/firesteel-sql/firesteel/internal/function"
@@ -20,6 +21,7 @@ type ranked struct {
 	// heads holds the start of each group's rank, if that is text. It settles most
 	// comparisons without a visit to the store.
 	heads []uint64
+	flat  vector.Vector
 	least int // the least order, times sign, by which a row replaces another
 }
 
@@ -73,12 +75,14 @@ func (r *ranked) chooseTexts(ids []uint32, rank *vector.Vector) {
 	if r.sign < 0 {
 		flip = math.MaxUint64
 	}
+	flat := r.flat.Flatten(rank)
+	views, heads := vector.Values[vector.View](flat)[:len(ids)], r.heads
 	for i, id := range ids {
-		if rank.IsNull(i) {
+		// Most rows lose on the four bytes that their view holds.
+		if bits.ReverseBytes32(views[i].Prefix)^uint32(flip) < uint32(heads[id]>>32) || flat.IsNull(i) {
 			continue
 		}
-		stored, row := rank.Locate(i)
-		text := stored.Bytes(row)
+		text := views[i].Bytes(flat.Buffers)
 		head := headOf(text) ^ flip
 		if head > r.heads[id] || head == r.heads[id] && (r.least == 0 || len(text) >= 8) && r.beats(rank, i, id) {
 			r.heads[id] = head
@@ -89,9 +93,12 @@ func (r *ranked) chooseTexts(ids []uint32, rank *vector.Vector) {
 
 // headOf returns a text's first seven bytes, and then 1 to 9 for its length up to 8.
 func headOf(text []byte) uint64 {
+	if len(text) >= 8 {
+		return binary.BigEndian.Uint64(text)&^0xff | 9
+	}
 	var head [8]byte
 	copy(head[:], text)
-	return binary.BigEndian.Uint64(head[:])&^0xff | uint64(min(len(text), 8)+1)
+	return binary.BigEndian.Uint64(head[:])&^0xff | uint64(len(text)+1)
 }
 
 func (r *ranked) Merge(groups *function.Groups, state []*vector.Vector) error {
