@@ -32,6 +32,9 @@ type column struct {
 	selected vector.Vector
 }
 
+// PicksFields implements [codec.FieldPicker].
+func (*Format) PicksFields() {}
+
 // NewDecoder implements [codec.Format].
 func (f *Format) NewDecoder(fields types.Schema, windowRows int) codec.Decoder {
 	return &decoder{fields: fields, windowRows: windowRows, columns: make([]column, len(fields))}
@@ -55,9 +58,10 @@ func (d *decoder) Open(file store.File, layout codec.Layout, block int) error {
 func (d *decoder) bind(f *footer) {
 	for i, field := range d.fields {
 		c := &d.columns[i]
-		c.binder = binder{footer: f, name: field.Name, padded: strings.Contains(field.Metadata, boundedTypeKey)}
-		n, positionalLevels := f.column(field.Name)
-		c.root = c.bind(n, field.Type, positionalLevels)
+		declared, _ := field.Meta(types.DeclaredTypeKey)
+		c.binder = binder{footer: f, name: field.Name, padded: strings.Count(declared, "char(") > strings.Count(declared, "varchar(")}
+		n, m := f.column(field.Name)
+		c.root = c.bind(n, field.Type, m)
 	}
 	d.footer = f
 }

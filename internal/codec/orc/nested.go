@@ -2,6 +2,7 @@ package orc
 
 import (
 	"math"
+	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
 	"github.com/firesteel-sql/firesteel/internal/simd"
@@ -31,7 +32,25 @@ type binder struct {
 	parts  []part
 }
 
-func (b *binder) bind(n *node, t *types.Type, positionalLevels int) reader {
+// matching says how the parts of a wanted type find their columns.
+type matching struct {
+	levels int         // at which they are matched by position
+	whole  *types.Type // the table's type, of which the wanted one may have only some fields
+}
+
+// child returns the column of a wanted part, or nil, and how its own parts find theirs.
+func (b *binder) child(n *node, m matching, i int, name string) (*node, matching) {
+	if m.levels > 0 {
+		parts := m.whole.Parts()
+		i = slices.IndexFunc(parts, func(part types.Field) bool { return part.Name == name })
+		return n.childAt(i), matching{m.levels - 1, parts[i].Type}
+	} else if n.kind == kindStruct {
+		return n.child(name, b.footer.format.settings.CaseSensitive), matching{}
+	}
+	return n.childAt(i), matching{}
+}
+
+func (b *binder) bind(n *node, t *types.Type, m matching) reader {
 	switch {
 	case n == nil:
 		return &missingReader{t: t}
@@ -42,18 +61,15 @@ func (b *binder) bind(n *node, t *types.Type, positionalLevels int) reader {
 	}
 	r, before := &nestedReader{t: t, presence: presence{column: n.id}}, len(b.parts)
 	for i, field := range t.Parts() {
-		child := n.childAt(i)
-		if n.kind == kindStruct && positionalLevels <= 0 {
-			child = n.child(field.Name, b.footer.format.settings.CaseSensitive)
-		}
-		r.children = append(r.children, b.bind(child, field.Type, positionalLevels-1))
+		child, below := b.child(n, m, i, field.Name)
+		r.children = append(r.children, b.bind(child, field.Type, below))
 	}
 	if len(b.parts) == before {
 		// Only a leaf's streams show that the rows which a list claims exist.
 		if len(n.children) == 0 {
 			codec.Stop(sqlerr.NotImplemented("ORC structs that have no fields"))
 		}
-		r.witness = b.bind(n.children[0], n.children[0].declaredType().WithoutLengths(), 0)
+		r.witness = b.bind(n.children[0], n.children[0].declaredType().WithoutLengths(), matching{})
 	}
 	r.flat, b.parts = make([]vector.Vector, len(r.children)), append(b.parts, r)
 	return r

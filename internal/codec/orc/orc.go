@@ -39,7 +39,7 @@ type Format struct {
 	assumeGregorian  bool // of a file that does not name its calendar
 }
 
-var machineZone = sync.OnceValues(func() (*datetime.Zone, error) { return datetime.NamedZone(conf.MachineTimeZone()) })
+var machineZone = sync.OnceValues(func() (*datetime.Zone, error) { return namedZone(conf.MachineTimeZone()) })
 
 // New returns the format under the given options.
 func New(options codec.Options, settings *conf.Settings) (codec.Format, error) {

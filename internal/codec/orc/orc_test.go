@@ -87,6 +87,22 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestPickedFieldsKeepTheirPositions(t *testing.T) {
+	f := newFormat(t, map[string]string{"orc.force.positional.evolution": "true", "orc.force.positional.evolution.level": "2"})
+	file, layout, _, err := open(f, sample(t, "hive.orc"), parseSchema(t, "a int, b struct<y int, z int>"))
+	check(t, err)
+	decoder := f.NewDecoder(parseSchema(t, "b struct<z int>"), 10)
+	defer decoder.Close()
+	check(t, decoder.Open(file, layout, 0))
+	_, err = decoder.Next()
+	check(t, err)
+	v, err := decoder.Column(0, nil)
+	check(t, err)
+	if got := printed(v); !slices.Equal(got, []string{"{3}"}) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func storable(t *types.Type) bool {
 	return checkTypes(types.Schema{{Type: t}}) == nil && !t.Contains(func(t *types.Type) bool {
 		return t.Kind == types.KindStruct && len(t.Fields) == 0
@@ -246,6 +262,16 @@ func TestTimestampsKeepTheWritersWallClock(t *testing.T) {
 	check(t, err)
 	if got := vectortest.Rows(home.Children[0]); !slices.Equal(got, instants) {
 		t.Errorf("in the writer's zone: got %v, want %v", got, instants)
+	}
+}
+
+func TestJavasZoneNames(t *testing.T) {
+	for id, hours := range map[string]int64{"US/Pacific": -8, "PST": -8, "GMT": 0, "GMT+08:00": 8, "Etc/GMT-3": 3, "PRC": 8, "CET": 1} {
+		zone, err := namedZone(id)
+		check(t, err)
+		if got := epochSecond(datetime.UTC) - epochSecond(zone); got != hours*3600 {
+			t.Errorf("%s is %d seconds ahead", id, got)
+		}
 	}
 }
 

@@ -1,7 +1,6 @@
 package orc
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -55,8 +54,6 @@ var simpleTypes = map[kind]*types.Type{
 
 const (
 	sparkTypeKey = "spark.sql.catalyst.type"
-	// boundedTypeKey is where Spark's field metadata keeps a CHAR or VARCHAR type.
-	boundedTypeKey = "__CHAR_VARCHAR_TYPE_STRING"
 
 	maxDepth = 1000
 )
@@ -121,17 +118,13 @@ func (f *footer) Schema() (schema types.Schema, err error) {
 	err = codec.Attempt(func() {
 		for _, field := range f.fields().declaredType().Fields {
 			if field.Type.Contains(func(t *types.Type) bool { return t.Bound != types.Unbounded }) {
-				field.Metadata = boundedMetadata(field.Type)
+				field = field.WithMeta(types.DeclaredTypeKey, new(field.Type.String()))
 			}
 			field.Type = field.Type.WithoutLengths()
 			schema = append(schema, field)
 		}
 	})
 	return schema, codec.Labelled(err, codec.ErrFooter, f.uri)
-}
-
-func boundedMetadata(t *types.Type) string {
-	return fmt.Sprintf("{%q:%q}", boundedTypeKey, t.String())
 }
 
 func (f *footer) fields() *node {
@@ -173,21 +166,24 @@ func (n *node) declaredType() *types.Type {
 	return t
 }
 
-// column returns the file's column for one of the table's, or nil, and at how many
-// levels below it fields are matched by position.
-func (f *footer) column(name string) (*node, int) {
+// column returns the file's column for one of the table's, or nil.
+func (f *footer) column(name string) (*node, matching) {
 	root, format := f.fields(), f.format
 	if !format.positional && slices.ContainsFunc(root.names, func(name string) bool { return !strings.HasPrefix(name, "_col") }) {
-		return root.child(name, format.settings.CaseSensitive), 0
+		return root.child(name, format.settings.CaseSensitive), matching{}
 	}
 	if len(root.children) > len(format.table) {
 		codec.Fail("its %d columns are matched by position, and the schema has only %d", len(root.children), len(format.table))
 	}
-	return root.childAt(slices.IndexFunc(format.table, func(field types.Field) bool { return field.Name == name })), format.positionalLevels - 1
+	i := slices.IndexFunc(format.table, func(field types.Field) bool { return field.Name == name })
+	if i < 0 {
+		return nil, matching{}
+	}
+	return root.childAt(i), matching{format.positionalLevels - 1, format.table[i].Type}
 }
 
 func (n *node) childAt(i int) *node {
-	if i < 0 || i >= len(n.children) {
+	if i >= len(n.children) {
 		return nil
 	}
 	return n.children[i]

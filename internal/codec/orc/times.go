@@ -12,6 +12,14 @@ const epochDay = 16436 // 2015-01-01
 
 var nanosScales = [8]int32{1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
 
+// namedZone gives the usual names of UTC one zone, so that no timestamp is moved between them.
+func namedZone(id string) (*datetime.Zone, error) {
+	if id == "GMT" || id == "UTC" || id == "Etc/UTC" {
+		return datetime.UTC, nil
+	}
+	return datetime.NamedZone(id)
+}
+
 func epochSecond(zone *datetime.Zone) int64 {
 	instant, _ := zone.StartOfDay(epochDay)
 	return instant / datetime.MicrosPerSecond
@@ -39,7 +47,7 @@ func (r *leafReader) openTimestamps(s *stripe) {
 		r.writerZone = r.footer.format.zone
 	default:
 		var err error
-		if r.writerZone, err = datetime.NamedZone(s.zone); err != nil {
+		if r.writerZone, err = namedZone(s.zone); err != nil {
 			codec.Fail("it was written in the unknown time zone %q", s.zone)
 		}
 	}
