@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/eval"
+	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -19,12 +20,16 @@ func (w *worker) startUnnest(node *plan.Unnest, d demand) (*flow, error) {
 		return nil, err
 	}
 	compiler, exprs := w.compiler(f.columns), []plan.Expr{node.List}
+	outline, series := w.Functions.Series(node.List)
+	if series != nil {
+		exprs[0] = outline
+	}
 	kept, positions := keep(f.columns, d.need)
 	added, outputs := keep(node.Output, d.need)
 	f.evaluates(node.List)
 	return f.stream(slices.Concat(kept, added), func(w *worker, next push) (push, error) {
 		list, err := compiler.Projection(exprs)
-		u := &unnester{worker: w, node: node, list: list, kept: positions, outputs: outputs, next: next, out: scratchBatch(len(kept) + len(added))}
+		u := &unnester{worker: w, node: node, list: list, series: series, kept: positions, outputs: outputs, next: next, out: scratchBatch(len(kept) + len(added))}
 		return untilFailure(exprs, u.push, u.evaluate), err
 	}), nil
 }
@@ -34,7 +39,8 @@ type unnester struct {
 	*worker
 	node          *plan.Unnest
 	list          *eval.Projection
-	kept, outputs []int // positions in the input, and in the node's Output
+	series        function.Fill // if not nil, list yields only the arrays' outlines
+	kept, outputs []int         // positions in the input, and in the node's Output
 	next          push
 
 	lists *vector.Vector // of the batch in hand
@@ -55,16 +61,14 @@ func (u *unnester) evaluate(b *vector.Batch) (*vector.Batch, error) {
 func (u *unnester) push(b *vector.Batch) error {
 	for row := range b.Len {
 		stored, at := u.lists.Locate(row)
-		from, to := int(stored.Offsets[at]), int(stored.Offsets[at+1])
+		from, to := u.bounds(stored, at)
 		if from == to || stored.IsNull(at) {
 			if from, to = 0, one(u.node.Outer); u.node.Outer {
 				u.padded = append(u.padded, uint32(len(u.rows)))
 			}
 		}
 		for from < to {
-			for end := min(to, from+u.BatchRows-len(u.rows)); from < end; from++ {
-				u.rows, u.elements = append(u.rows, uint32(row)), append(u.elements, uint32(from))
-			}
+			from += u.take(row, from, min(to-from, u.BatchRows-len(u.rows)))
 			if len(u.rows) == u.BatchRows {
 				if err := u.flush(b); err != nil {
 					return err
@@ -73,6 +77,47 @@ func (u *unnester) push(b *vector.Batch) error {
 		}
 	}
 	return u.flush(b)
+}
+
+func (u *unnester) bounds(stored *vector.Vector, at int) (from, to int) {
+	if u.series != nil {
+		return 0, int(vector.Values[int32](stored.Children[0])[at])
+	}
+	return int(stored.Offsets[at]), int(stored.Offsets[at+1])
+}
+
+// take adds n elements of one row to those not yet emitted, and returns n.
+func (u *unnester) take(row, from, n int) int {
+	at := len(u.rows)
+	u.rows, u.elements = slices.Grow(u.rows, n)[:at+n], slices.Grow(u.elements, n)[:at+n]
+	rows, elements := u.rows[at:], u.elements[at:][:n]
+	if u.series != nil && !u.node.Numbered { // a series needs only where each run starts
+		elements = elements[:1]
+	}
+	for i := range elements {
+		elements[i] = uint32(from + i)
+	}
+	for i := range rows {
+		rows[i] = uint32(row)
+	}
+	return n
+}
+
+// fillSeries computes the elements of each input row's run.
+func (u *unnester) fillSeries(out *vector.Vector, t *types.Type) {
+	out.Reset(t, len(u.rows))
+	for at := 0; at < len(u.rows); {
+		stored, i := u.lists.Locate(int(u.rows[at]))
+		_, length := u.bounds(stored, i)
+		if stored.IsNull(i) {
+			at++
+			continue
+		}
+		from := int(u.elements[at])
+		n := min(length-from, len(u.rows)-at)
+		u.series(out, at, stored, i, from, n)
+		at += n
+	}
 }
 
 func (u *unnester) flush(b *vector.Batch) error {
@@ -102,8 +147,11 @@ func (u *unnester) fill(out *vector.Vector, output int) {
 		positions := vector.Values[int32](out)
 		for i, row := range u.rows {
 			_, at := u.lists.Locate(int(row))
-			positions[i] = int32(u.elements[i]) - stored.Offsets[at]
+			first, _ := u.bounds(stored, at)
+			positions[i] = int32(u.elements[i]) - int32(first)
 		}
+	case u.series != nil:
+		u.fillSeries(out, u.node.Output[output].Type())
 	case u.node.Inline:
 		records := stored.Children[0]
 		out.Gather(records.Children[part], u.elements)

@@ -38,6 +38,8 @@ type Scalar struct {
 	Kernel   Implementation
 	// Overloads stand in for Args, Result, ResultOf and Kernel.
 	Overloads []Overload
+	// Series, if set, makes the elements of a call's arrays without the arrays.
+	Series *Series
 
 	// Rewrite returns the expression that the call means, or nil to go on to the kernel.
 	Rewrite func(b *Binding) (plan.Expr, error)

@@ -20,7 +20,9 @@ func (o *optimizer) simplifyHead(e plan.Expr) plan.Expr {
 	case *plan.Column, *plan.Literal, *plan.Variable, *plan.Subquery, *plan.AggregateCall:
 		return e
 	}
-	if all(plan.Args(e), isLiteral) && isDeterministic(e) {
+	call, isCall := e.(*plan.Call)
+	bulky := isCall && call.Traits.Has(plan.Bulky)
+	if !bulky && all(plan.Args(e), isLiteral) && isDeterministic(e) {
 		if literal := o.constant(e); literal != nil {
 			return literal
 		}

@@ -141,6 +141,8 @@ const (
 	OrderSensitive
 	// Idempotent: an aggregate that duplicates do not affect.
 	Idempotent
+	// Bulky: small arguments may give a huge result, so it is not folded into the plan.
+	Bulky
 )
 
 // Has reports whether t includes trait.

@@ -142,11 +142,14 @@ func (v *Vector) appendOffset(end int) {
 var errTooManyElements = sqlerr.Define("COLLECTION_SIZE_LIMIT_EXCEEDED.INITIALIZE", "54000", sqlerr.Runtime,
 	"A column cannot hold <numberOfElements> array or map elements at once.")
 
+// TooManyElements reports more list elements than a vector's offsets can count.
+func TooManyElements(n int) error { return errTooManyElements.New("numberOfElements", strconv.Itoa(n)) }
+
 // listOffset panics with a labelled error, which fails the query, past the
 // limit of a list's offsets.
 func listOffset(end int) int32 {
 	if end > math.MaxInt32 {
-		panic(errTooManyElements.New("numberOfElements", strconv.Itoa(end)))
+		panic(TooManyElements(end))
 	}
 	return int32(end)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/function/misc"
 	"github.com/firesteel-sql/firesteel/internal/function/numeric"
 	"github.com/firesteel-sql/firesteel/internal/function/operator"
+	"github.com/firesteel-sql/firesteel/internal/function/sequence"
 	"github.com/firesteel-sql/firesteel/internal/function/serialized"
 	"github.com/firesteel-sql/firesteel/internal/function/temporal"
 	"github.com/firesteel-sql/firesteel/internal/function/text"
@@ -26,6 +27,7 @@ var registry = sync.OnceValue(func() *function.Registry {
 	r := function.NewRegistry()
 	aggregate.Register(r)
 	window.Register(r)
+	sequence.Register(r)
 	generator.Register(r)
 	conversion.Register(r)
 	csvtext.Register(r)

@@ -1,0 +1,146 @@
+// Package sequence holds the function that counts from one integer, date or
+// timestamp to another.
+//
+// Each row is first reduced to an outline: its length, start and step. Arrays and
+// streamed rows are both filled from that.
+package sequence
+
+import (
+	"math"
+
+	"github.com/firesteel-sql/firesteel/internal/coerce"
+	"github.com/firesteel-sql/firesteel/internal/datetime"
+	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+// Register adds the family to r.
+func Register(r *function.Registry) { r.AddScalars(sequence, sequenceOutline) }
+
+var sequence = function.Scalar{
+	Name:     "sequence",
+	Doc:      "Returns an array from start to stop, inclusive, by a step. The default step is 1, or one day, towards stop.",
+	Example:  function.Example{SQL: "sequence(1, 8, 3)", Want: "[1,4,7]"},
+	Args:     function.Args(function.Any, function.Any, function.Optional(function.Any)),
+	ResultOf: resultOf,
+	Kernel:   function.Implementation{New: newArrayKernel, Traits: plan.Strict | plan.Fallible | plan.Bulky},
+	Series:   &function.Series{Outline: sequenceOutline.Name, OutlineType: outlineType, NewFill: newFill},
+}
+
+var sequenceOutline = function.Scalar{
+	Name:     "sequence_outline",
+	Internal: true,
+	Args:     function.Args(function.Repeated(function.Any)),
+	Result:   outlineType,
+	Kernel: function.Implementation{Traits: plan.Strict | plan.Fallible, New: func(call *plan.Call) (function.Kernel, error) {
+		return newOutliner(call).outline, nil
+	}},
+}
+
+var errTypes = function.Mismatch("SEQUENCE_WRONG_INPUT_TYPES",
+	"<functionName> takes a start and stop that are both <startType> with a step that is <stepType>, or three arguments of one <otherStartType> type.")
+
+func resultOf(b *function.Binding) (*types.Type, error) {
+	var bounds []*types.Type
+	for _, arg := range b.Args {
+		if !arg.Type().IsInterval() {
+			bounds = append(bounds, arg.Type())
+		}
+	}
+	if len(bounds) >= 2 && !b.Args[0].Type().IsInterval() && !b.Args[1].Type().IsInterval() {
+		t, ok := coerce.Wider(b.Settings, bounds...)
+		if ok && (t.IsIntegral() && len(bounds) == len(b.Args) || len(bounds) == 2 &&
+			(t.Kind == types.KindDate || t.Kind == types.KindTimestamp || t.Kind == types.KindTimestampNTZ)) {
+			copy(b.Args, coerce.AllTo(b.Settings, b.Args[:len(bounds)], t))
+			return types.Array(t, false), nil
+		}
+	}
+	return nil, b.Mismatch(errTypes, "functionName", "`sequence`", "startType", `("TIMESTAMP" or "TIMESTAMP_NTZ" or "DATE")`,
+		"stepType", `("INTERVAL" or "INTERVAL YEAR TO MONTH" or "INTERVAL DAY TO SECOND")`, "otherStartType", `"INTEGRAL"`)
+}
+
+func newArrayKernel(call *plan.Call) (function.Kernel, error) {
+	outliner, fill, outlines := newOutliner(call), newFill(call), new(vector.Vector)
+	return func(out *vector.Vector, in *vector.Batch) error {
+		if err := outliner.outline(outlines, in); err != nil {
+			return err
+		}
+		out.Reset(call.Result, in.Len)
+		out.AddNulls(outlines)
+		lengths, total := vector.Values[int32](outlines.Children[0]), 0
+		for row, n := range lengths {
+			total += int(n)
+			out.Offsets[row+1] = int32(total)
+		}
+		if total > math.MaxInt32 {
+			return vector.TooManyElements(total)
+		}
+		elements := out.Children[0]
+		out.ExpectText(int64(total * elements.Width()))
+		elements.Reset(call.Result.Elem, total)
+		for row, n := range lengths {
+			if n > 0 {
+				fill(elements, int(out.Offsets[row]), outlines, row, 0, int(n))
+			}
+		}
+		return nil
+	}, nil
+}
+
+func newFill(call *plan.Call) function.Fill {
+	switch c := calendarOf(call); call.Result.Elem.Layout() {
+	case types.LayoutInt8:
+		return filler[int8](c)
+	case types.LayoutInt16:
+		return filler[int16](c)
+	case types.LayoutInt32:
+		return filler[int32](c)
+	default:
+		return filler[int64](c)
+	}
+}
+
+func filler[T int8 | int16 | int32 | int64](c calendar) function.Fill {
+	return func(out *vector.Vector, at int, outlines *vector.Vector, row, from, n int) {
+		values := vector.Values[T](out)[at : at+n]
+		start, step := vector.Values[int64](outlines.Children[1])[row], vector.Values[types.Calendar](outlines.Children[2])[row]
+		if step.Months == 0 && step.Days == 0 {
+			count(values, T(start+int64(from)*step.Micros), T(step.Micros))
+			return
+		}
+		for i := range values {
+			instant, _ := c.element(start, step, int64(from+i)) // the outline has only elements that fit
+			if values[i] = T(instant); c.dates {
+				day, _ := c.zone.Split(instant)
+				values[i] = T(day)
+			}
+		}
+	}
+}
+
+// count may wrap around on its way, but each element that it stores is exact.
+func count[T int8 | int16 | int32 | int64](values []T, x, step T) {
+	for ; len(values) >= 4; values, x = values[4:], x+4*step {
+		values[0], values[1], values[2], values[3] = x, x+step, x+2*step, x+3*step
+	}
+	for i := range values {
+		values[i], x = x, x+step
+	}
+}
+
+// calendar adds steps to dates or timestamps.
+type calendar struct {
+	zone  *datetime.Zone
+	dates bool
+}
+
+// element returns start plus i steps. Multiplying first keeps a month's last days.
+func (c calendar) element(start int64, step types.Calendar, i int64) (int64, bool) {
+	months, monthsFit := datetime.Narrow(i * int64(step.Months))
+	days, daysFit := datetime.Narrow(i * int64(step.Days))
+	micros, microsFit := datetime.MulAdd(i, step.Micros, 0)
+	instant, fits := c.zone.Add(start, months, days, micros)
+	return instant, fits && monthsFit && daysFit && microsFit
+}

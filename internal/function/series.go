@@ -1,0 +1,33 @@
+package function
+
+import (
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+// Series lets a generator take the elements of a function's arrays a few at a
+// time, so that the arrays are never built.
+type Series struct {
+	// Outline names an internal function of the same arguments. Its result, of
+	// OutlineType, is a struct that starts with the array's length, an INT.
+	Outline     string
+	OutlineType *types.Type
+	NewFill     func(call *plan.Call) Fill
+}
+
+// Fill writes n elements of the array that a stored row of outlines describes,
+// starting with element from, to the values of out that start at position at.
+type Fill func(out *vector.Vector, at int, outlines *vector.Vector, row, from, n int)
+
+// Series returns the call that outlines the arrays of e, and what makes their
+// elements. It returns nil if they have to be built.
+func (r *Registry) Series(e plan.Expr) (*plan.Call, Fill) {
+	call, ok := e.(*plan.Call)
+	if !ok || r.scalars[call.Name] == nil || r.scalars[call.Name].Series == nil {
+		return nil, nil
+	}
+	series, outline := r.scalars[call.Name].Series, *call
+	outline.Name, outline.Result = series.Outline, series.OutlineType
+	return &outline, series.NewFill(call)
+}
