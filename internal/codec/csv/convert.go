@@ -22,7 +22,7 @@ type converter struct {
 // gather finds the cells, and makes missing those that stand for null.
 func (c *converter) gather(field int, rows []uint32) {
 	c.cells = c.window.cells(c.cells, field, rows)
-	if c.null == "" && c.empty != "" {
+	if c.null == "" && (c.empty != "" || !c.window.emptyQuotes) {
 		return
 	}
 	for i, cell := range c.cells {

@@ -43,7 +43,7 @@ func checkScanner(t *testing.T, text string, choices uint16) {
 
 func randomText(random *rand.Rand, fields int) string {
 	values := []string{"", "1", "-2.5", "abc", "a longer value than a view", `"x,y"`, `""`, " 3 ", "é"}
-	odd := []string{`"`, `"a""b"`, "\"a\nb\"", "\"a\r\nb\"", `"a\"b"`, `"a" `, "\r", "\n", "\n#", "\xff", "\t", `a"b`, "\x00"}
+	odd := []string{`"`, `"a""b"`, "\"a\nb\"", "\"a\r\nb\"", `"a\"b"`, `"a" `, `"\\"`, `\"`, `"\x"`, `""""`, "\r", "\n", "\n#", "\xff", "\t", `a"b`, "\x00"}
 	end, rarity := []string{"\n", "\r\n"}[random.IntN(2)], 2+random.IntN(40)
 	var text strings.Builder
 	for i := range fields {

@@ -146,6 +146,10 @@ func (c *converter) widen(t *types.Type) *types.Type {
 			if x, ok := quickInteger(text, at.length); ok && (t.Kind == types.KindLong || x == int64(int32(x))) {
 				continue
 			}
+		case types.KindDate:
+			if c.isDate(c.window.value(at)) {
+				continue
+			}
 		case types.KindDouble:
 			if _, _, ok := quickFixed(text[minus(text):], at.length-minus(text)); ok {
 				continue

@@ -21,8 +21,9 @@ import (
 // no late row can contradict them. What stays ambiguous is an error.
 type saved struct {
 	*Format
-	skipRows int // above the header; negative to work it out
-	ragged   bool
+	skipRows int    // above the header; negative to work it out
+	ragged   bool   // whether rows may have any number of fields
+	totalRow string // KEEP, DROP, or "" to refuse one
 
 	// Once the schema is inferred.
 	schema    types.Schema
@@ -45,7 +46,9 @@ func NewSaved(given codec.Options, settings *conf.Settings) (codec.Format, error
 	o := &optionReader{Options: given}
 	s := &saved{skipRows: o.integer("skipRows", "-1"), ragged: o.choice("mode", "FAILFAST", "PERMISSIVE") == "PERMISSIVE"}
 	o.choice("decimal", ".", ",")
-	o.choice("totalRow", "KEEP", "DROP")
+	if given.Get("totalRow", "") != "" {
+		s.totalRow = o.choice("totalRow", "KEEP", "DROP")
+	}
 	if s.Format, err = f.forReading(); err != nil {
 		return nil, err
 	}
@@ -133,12 +136,11 @@ func (r *savedRows) isRow(row int) (bool, error) {
 	if fields := int(span.fields); fields != width && !r.saved.ragged && (fields < width || r.firstValue(row, width) != "") {
 		return false, fmt.Errorf("the row has %d fields, and the table %d columns. Check the option sep, or set the option mode to PERMISSIVE to pad and cut such rows", fields, width)
 	}
-	choice := strings.ToUpper(r.saved.options.Get("totalRow", ""))
-	if choice == "KEEP" || width < 2 || !r.isLast(row) {
+	if !r.isLast(row) || r.saved.totalRow == "KEEP" || width < 2 {
 		return true, nil
 	}
 	word := r.firstValue(row, 0)
-	if isTotal := slices.Contains(totalWords, strings.ToLower(strings.TrimSuffix(word, ":"))); !isTotal || choice == "DROP" {
+	if isTotal := slices.Contains(totalWords, strings.ToLower(strings.TrimSuffix(word, ":"))); !isTotal || r.saved.totalRow == "DROP" {
 		return !isTotal, nil
 	}
 	return false, fmt.Errorf("the last row, %q, looks like a row of totals. Set the option totalRow to DROP or KEEP", word)

@@ -110,8 +110,12 @@ func (s *saved) examine(c *converter, e *evidence) {
 		if at.length == 0 {
 			continue
 		}
-		// Once a column is known to be numbers, most values add nothing.
-		if e.possible&^numbers == 0 {
+		// Once a column's kind is known, most values add nothing.
+		if e.possible == yearFirst {
+			if _, _, time, ok := s.parseMoment(c.window.value(at), yearFirst); ok && (e.time || !time) {
+				continue
+			}
+		} else if e.possible&^numbers == 0 {
 			text := padded(c.window.text, at)
 			sign := minus(text)
 			n := at.length - sign

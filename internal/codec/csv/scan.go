@@ -8,12 +8,15 @@ import (
 )
 
 // scanner finds the plain records of a chunk: those whose quotes only enclose
-// whole fields, with no escape or \r inside, and that end in \n or \r\n.
+// whole fields or are escaped, with no escaped escape or \r between them, and that
+// end in \n or \r\n.
 type scanner struct {
 	needles        [5]byte
-	quotedNewlines bool // whether a line end between quotes is text
-	allowCR        bool // whether \r\n ends a line
+	quotedNewlines bool   // whether a line end between quotes is text
+	allowCR        bool   // whether \r\n ends a line
+	doubling       uint64 // all ones if a quote is escaped by another
 
+	escapes bool // whether it has met an escaped quote since this was cleared
 	text    []byte
 	at      int  // how far it has been scanned
 	stopped bool // at the text's end, or within a record that is not plain
@@ -23,7 +26,7 @@ type scanner struct {
 	lines  []uint32 // and of each line end
 
 	// What the last word of 64 bytes leaves to the next, in bit 0.
-	inside, afterEnd, afterClose, afterCR uint64
+	inside, afterEnd, afterClose, afterCR, afterEscape uint64
 
 	matches             [maxScanWords][5]uint64
 	fieldMask, lineMask [maxScanWords]uint64
@@ -47,18 +50,18 @@ func (s *scanner) configure(d *dialect, newline []byte) bool {
 	if len(newline) == 1 && d.lineSep != nil {
 		s.needles[lineNeedle] = newline[0]
 	}
-	if d.escape == d.quote {
-		s.needles[escapeNeedle] = '\r' // a doubled quote is not plain anyway
+	if s.doubling = 0; d.escape == d.quote {
+		s.doubling = ^uint64(0)
 	}
-	distinct := bytes.Count(s.needles[:], d.sep) == 1 && bytes.Count(s.needles[:], s.needles[lineNeedle:][:1]) == 1
-	usualEscapes := (d.escape != 0 || d.quote == 0) && (d.escapeEscape == d.escape || d.escapeEscape == 0)
+	distinct := bytes.Count(s.needles[:], d.sep) == 1 && bytes.Count(s.needles[:], s.needles[lineNeedle:][:1]) == 1 && d.escape != '\r'
+	usualEscapes := (d.escape != 0 || d.quote == 0) && (d.escapeEscape == d.escape || d.escapeEscape == 0 && d.escape == d.quote)
 	return distinct && usualEscapes && len(d.sep) == 1 && len(d.lineSep) <= 1 && d.maxChars < 0
 }
 
 // restart moves to the start of a record. 64 bytes past the text must be readable.
 func (s *scanner) restart(text []byte, at int) {
 	s.text, s.at, s.stopped, s.words = text, at, at >= len(text), minScanWords
-	s.inside, s.afterEnd, s.afterClose, s.afterCR = 0, 1, 0, 0
+	s.inside, s.afterEnd, s.afterClose, s.afterCR, s.afterEscape = 0, 1, 0, 0, 0
 }
 
 // advance adds to fields and lines.
@@ -95,16 +98,25 @@ func (s *scanner) classify(matches [][5]uint64) (words, stop int) {
 		ends := m[sepNeedle] | newlines
 		if quotes|returns|inside|afterClose|afterCR == 0 {
 			s.fieldMask[i], s.lineMask[i], afterEnd = ends, newlines, ends>>63
+			s.afterEscape = m[escapeNeedle] >> 63
 			continue
 		}
+		escapes := m[escapeNeedle] &^ s.doubling
+		escaped := escapes<<1 | s.afterEscape
+		quotes &^= escaped
 		quoted := prefixXor(quotes) ^ -inside // from an opening quote up to its closing one
 		closing := quotes &^ quoted
 		ends &^= quoted
 		s.fieldMask[i], s.lineMask[i] = ends, newlines&^quoted
-		odd := quotes&quoted&^(ends<<1|afterEnd) |
-			(closing<<1|afterClose)&^(ends|returns) |
+		closed := closing<<1 | afterClose
+		doubled := closed & quotes & s.doubling
+		if s.afterEscape = escapes >> 63; doubled|escaped&m[quoteNeedle] != 0 {
+			s.escapes = true
+		}
+		odd := quotes&quoted&^(ends<<1|afterEnd|doubled) |
+			closed&^(ends|returns|doubled) |
 			(returns<<1|afterCR)&^newlines | returns&forbiddenReturns |
-			quoted&(m[escapeNeedle]|returns|newlines&forbiddenNewlines)
+			quoted&(escapes&escaped|returns|newlines&forbiddenNewlines)
 		if odd != 0 {
 			return i + 1, 64*i + bits.TrailingZeros64(odd)
 		}

@@ -71,8 +71,14 @@ func (s *splitter) fieldEndsAt(i int) bool {
 }
 
 func (s *splitter) fieldEnd(i int) int {
-	for !s.fieldEndsAt(i) {
-		i++
+	sep, newline := s.sep[0], byte('\n')
+	if s.newline != nil {
+		newline = s.newline[0]
+	}
+	for ; i < len(s.text); i++ {
+		if c := s.text[i]; (c == sep || c == newline || c == '\n') && s.fieldEndsAt(i) {
+			break
+		}
 	}
 	return i
 }
