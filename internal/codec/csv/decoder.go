@@ -44,7 +44,7 @@ func (p *parser) parse() {
 	records := p.window.records
 	p.faults, p.malformed = append(p.faults[:0], make([]int32, len(records))...), false
 	for row := 0; row < len(records) && p.counts; row++ {
-		if int(records[row].fields) != len(p.data) {
+		if r := records[row]; int(r.fields) != len(p.data) && r.fields > 0 {
 			p.faults[row], p.malformed = miscounted, true
 		}
 	}

@@ -51,6 +51,9 @@ func (q *quoter) trimmed(text []byte) []byte {
 
 // appendText appends a value. first says that it starts its line.
 func (q *quoter) appendText(dst, text []byte, first bool) []byte {
+	if n := len(text); n > 0 && text[0] > ' ' && text[n-1] > ' ' && text[0] != q.comment[0] && !q.quoteAll && !q.hasSpecial(text) {
+		return append(dst, text...)
+	}
 	value := q.trimmed(text)
 	if len(value) == 0 {
 		return q.appendWord(dst, q.empty, first)
@@ -76,6 +79,16 @@ func (q *quoter) appendWord(dst []byte, word string, first bool) []byte {
 	return dst
 }
 
+func (q *quoter) hasSpecial(text []byte) bool {
+	special := &q.special
+	for ; len(text) >= 4; text = text[4:] {
+		if special[text[0]] || special[text[1]] || special[text[2]] || special[text[3]] {
+			return true
+		}
+	}
+	return slices.ContainsFunc(text, func(c byte) bool { return special[c] })
+}
+
 func (q *quoter) needsQuotes(text []byte) bool {
 	for i, c := range text {
 		if q.special[c] && (c == '\n' || c == '\r' || c == q.quote && (i == 0 || q.escapeQuotes) ||
@@ -88,15 +101,13 @@ func (q *quoter) needsQuotes(text []byte) bool {
 
 func (q *quoter) appendQuoted(dst, text []byte) []byte {
 	dst = append(dst, q.quote)
-	for _, c := range text {
-		if c == q.quote {
-			dst = append(dst, q.escape)
-		} else if c == q.escape && q.escapeEscape != 0 {
-			dst = append(dst, q.escapeEscape)
-		}
-		dst = append(dst, c)
+	if q.escapeEscape != 0 && q.escape != q.quote && bytes.IndexByte(text, q.escape) >= 0 {
+		text = bytes.ReplaceAll(text, []byte{q.escape}, []byte{q.escapeEscape, q.escape})
 	}
-	return append(dst, q.quote)
+	for at := bytes.IndexByte(text, q.quote); at >= 0; at = bytes.IndexByte(text, q.quote) {
+		dst, text = append(append(dst, text[:at]...), q.escape, q.quote), text[at+1:]
+	}
+	return append(append(dst, text...), q.quote)
 }
 
 // sparesNumbers reports whether no number, date or boolean can need quotes.
@@ -151,6 +162,8 @@ func (f *Format) printedColumn(t *types.Type, temporal *record.Temporal) printed
 	switch t.Kind {
 	case types.KindString:
 		return printedColumn{}
+	case types.KindArray, types.KindMap, types.KindStruct:
+		return printedColumn{print: f.nestedPrinter(t, temporal)}
 	case types.KindInt:
 		return printedColumn{print: printInteger[int32], bare: true}
 	case types.KindLong:

@@ -3,8 +3,11 @@ package textfile
 import (
 	"errors"
 	"io"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
@@ -51,9 +54,29 @@ func (w *writer) Extension() string {
 func (w *writer) NewEncoder(file io.Writer) codec.Encoder {
 	e := &encoder{writer: w, file: file, print: w.NewPrinter(), text: append([]byte(nil), w.Header...)}
 	if e.entry = writerFunc(e.pack); w.Encoding != nil {
-		e.entry = transform.NewWriter(e.entry, encoding.ReplaceUnsupported(w.Encoding.NewEncoder()))
+		e.entry = transform.NewWriter(e.entry, javaEncoder(w.Encoding))
 	}
 	return e
+}
+
+// javaEncoder writes ? for a character that the encoding lacks, and no mark before UTF-32.
+func javaEncoder(e encoding.Encoding) transform.Transformer {
+	if e == utf32.UTF32(utf32.BigEndian, utf32.UseBOM) {
+		e = utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)
+	}
+	written := map[rune]rune{}
+	return transform.Chain(runes.Map(func(r rune) rune {
+		if r < utf8.RuneSelf {
+			return r
+		}
+		if written[r] == 0 {
+			written[r] = r
+			if _, err := e.NewEncoder().String(string(r)); err != nil {
+				written[r] = '?'
+			}
+		}
+		return written[r]
+	}), e.NewEncoder())
 }
 
 type writerFunc func([]byte) (int, error)

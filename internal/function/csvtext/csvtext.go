@@ -75,11 +75,12 @@ func newPrintingKernel(call *plan.Call) (function.Kernel, error) {
 	return func(out *vector.Vector, in *vector.Batch) error {
 		out.Reset(call.Result, in.Len)
 		for row := range in.Len {
-			if v, i := in.Columns[0].Locate(row); v.IsNull(i) {
+			text = text[:0]
+			if v, i := in.Columns[0].Locate(row); !v.IsNull(i) {
+				text = printer.AppendRow(text, v.Children, i)
+			}
+			if out.SetBytes(row, text); len(text) == 0 { // Spark makes no empty record
 				out.SetNull(row)
-			} else {
-				text = printer.AppendRow(text[:0], v.Children, i)
-				out.SetBytes(row, text)
 			}
 		}
 		return nil

@@ -55,7 +55,12 @@ def reads() -> Iterator[Case]:
         yield read("\n".join(lines).replace(",", options.get("sep", ",")), STRINGS, **options)
     for escape in ["\\", '"'] * 6:
         lines = [noise('"",,,xxxy ', 7) for _ in range(25)]
-        yield read(rng.choice(["\n", "\r\n"]).join(lines), CORRUPT.replace("INT", "STRING"), multiLine="true", escape=escape)
+        yield read(
+            rng.choice(["\n", "\r\n"]).join(lines),
+            CORRUPT.replace("INT", "STRING"),
+            multiLine="true",
+            escape=escape,
+        )
     for end in ["\n", "\r\n", "\r"]:
         for multi in ["true", "false"]:
             text = f'\ufeffh,i{end}1,"a{end}b"{end}{end} {end}#c{end}2,"x\r\ny\rz"\n3,c\r\n4,""""{end}5,"open'
@@ -71,17 +76,41 @@ def reads() -> Iterator[Case]:
         yield read("\n".join(SAMPLES), f"a {kind}", sep=";")
     yield read(";".join(SAMPLES), sep=";", inferSchema="true")
     yield read(";".join(SAMPLES), sep=";", inferSchema="true", preferDate="false")
-    kinds = ["1", "3000000000", "1" * 22, "1,000", "1.5", "2020-01-02", "2020-01-02 03:04:05", "true", "", "2020"]
+    kinds = [
+        "1",
+        "3000000000",
+        "1" * 22,
+        "1,000",
+        "1.5",
+        "2020-01-02",
+        "2020-01-02 03:04:05",
+        "true",
+        "",
+        "2020",
+    ]
     pairs = [(a, b) for a in kinds for b in kinds]
-    yield read("\n".join(";".join(side) for side in zip(*pairs, strict=True)), sep=";", inferSchema="true")
+    yield read(
+        "\n".join(";".join(side) for side in zip(*pairs, strict=True)), sep=";", inferSchema="true"
+    )
     dates = "02.01.2020;02.01.2020 03:04;2020-01-02;2020-01-02 03:04:05;1.234,5"
     formats = {"dateFormat": "dd.MM.yyyy", "timestampFormat": "dd.MM.yyyy HH:mm", "sep": ";"}
     yield read(dates, inferSchema="true", timeZone="Asia/Tokyo", **formats)
     for fallback in ["true", "false"]:
         schema = "a DATE, b TIMESTAMP, c DATE, d TIMESTAMP, e DECIMAL(9,2)"
         yield read(dates, schema, locale="de-DE", enableDateTimeParsingFallback=fallback, **formats)
-    yield read("?,big,small,1", "a DOUBLE, b FLOAT, c DOUBLE, d DOUBLE", nanValue="?", positiveInf="big", negativeInf="small")
-    yield read('a,A,,"", b ,x,a\n1,2,3,4,5,6,7\na,A,,"", b ,x,a\n', header="true", nullValue="x", inferSchema="true")
+    yield read(
+        "?,big,small,1",
+        "a DOUBLE, b FLOAT, c DOUBLE, d DOUBLE",
+        nanValue="?",
+        positiveInf="big",
+        negativeInf="small",
+    )
+    yield read(
+        'a,A,,"", b ,x,a\n1,2,3,4,5,6,7\na,A,,"", b ,x,a\n',
+        header="true",
+        nullValue="x",
+        inferSchema="true",
+    )
     yield read("a,c\n1,2\n", PAIR, header="true", enforceSchema="false")
     yield read("a,c\n1,2\n", PAIR, "a", header="true", enforceSchema="false")
     yield read("a,b\n", header="true")
@@ -113,15 +142,34 @@ def writes() -> Iterator[Case]:
         {"ignoreLeadingWhiteSpace": "false", "ignoreTrailingWhiteSpace": "false", "emptyValue": ""},
         {"lineSep": "y", "comment": "x"},
     ]:
-        rows = [[rng.choice([None, "", *[noise('",xxy\\ #\n\r', 4)] * 9]) for _ in "abc"] for _ in range(60)]
+        rows = [
+            [rng.choice([None, "", *[noise('",xxy\\ #\n\r', 4)] * 9]) for _ in "abc"]
+            for _ in range(60)
+        ]
         yield {"write": rows, "schema": STRINGS, "options": options}
     yield {"write": [["a"], [None], [""], [" "]], "schema": "a STRING", "options": {}}
-    row = ["-1", "1e7", "0.1", "-0.05", "0.000000012", "true", "2020-01-02", "2020-01-02 03:04:05.678901", "1800-01-02", "ab", "1-2"]
+    row = [
+        "-1",
+        "1e7",
+        "0.1",
+        "-0.05",
+        "0.000000012",
+        "true",
+        "2020-01-02",
+        "2020-01-02 03:04:05.678901",
+        "1800-01-02",
+        "ab",
+        "1-2",
+    ]
     schema = (
         "a INT, b DOUBLE, c FLOAT, d DECIMAL(5,2), e DECIMAL(20,10), f BOOLEAN, g DATE, h TIMESTAMP, "
         "i TIMESTAMP_NTZ, j BINARY, k INTERVAL YEAR TO MONTH"
     )
-    for options in [{}, {"sep": ".", "timeZone": "Asia/Kolkata"}, {"dateFormat": "d, MMM yy", "timestampFormat": "H:mm"}]:
+    for options in [
+        {},
+        {"sep": ".", "timeZone": "Asia/Kolkata"},
+        {"dateFormat": "d, MMM yy", "timestampFormat": "H:mm"},
+    ]:
         yield {"write": [row], "schema": schema, "options": options}
 
 
@@ -134,7 +182,9 @@ def answer(spark: SparkSession, case: Case, folder: Path) -> Case:
         return {"text": next(folder.glob("out/part*")).read_bytes().decode()}
     (folder / "in.csv").write_bytes(case["text"].encode())
     reader = spark.read.options(**case["options"])
-    frame = (reader.schema(case["schema"]) if case["schema"] else reader).csv(str(folder / "in.csv"))
+    frame = (reader.schema(case["schema"]) if case["schema"] else reader).csv(
+        str(folder / "in.csv")
+    )
     frame = frame.select(*case["select"]) if case["select"] else frame
     rows = frame.selectExpr(*[f"CAST(`{name}` AS STRING)" for name in frame.columns]).collect()
     return {"types": frame.schema.simpleString(), "rows": [list(row) for row in rows]}
