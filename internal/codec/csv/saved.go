@@ -105,10 +105,10 @@ func (r *savedRows) next(most int) error {
 var errNotUTF8 = errors.New("the text is not UTF-8. Name its encoding, as in WITH (encoding = 'windows-1252') or 'UTF-16'")
 
 func (r *records) checkEncoding() error {
-	if all := r.window.records; utf8.Valid(r.text[all[0].start:all[len(all)-1].end]) {
+	if all := r.records; utf8.Valid(r.text[all[0].start:all[len(all)-1].end]) {
 		return nil
 	}
-	for row := range r.window.records {
+	for row := range r.records {
 		if !utf8.Valid(r.raw(row)) {
 			return r.fail(row, errNotUTF8)
 		}

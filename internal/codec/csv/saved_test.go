@@ -54,3 +54,18 @@ func TestFileAsItWasSaved(t *testing.T) {
 		}
 	}
 }
+
+func TestFormatFromName(t *testing.T) {
+	for name, c := range map[string][2]string{
+		"lines.jsonl": {"{\"a\":1}\n{\"a\":2}\n", "struct<a:bigint> [[1] [2]]"},
+		"array.json":  {"[\n {\"a\": 1},\n {\"a\": 2}\n]\n", "struct<a:bigint> [[1] [2]]"},
+		"stream.json": {"{\n\"a\": 1}\n{\n\"a\": 2}\n", "set the option multiLine"},
+		"notes.txt":   {"a,b\n", "struct<value:string> [[a,b]]"},
+		"book.xlsx":   {"a,b\n", "UNKNOWN_FILE_EXTENSION"},
+	} {
+		schema, rows, err := read(t, ast.FormatByName, save(t, name, c[0]), recorded{})
+		if got := fmt.Sprint(schema, " ", rows, err); !strings.Contains(got, c[1]) {
+			t.Errorf("%s: got %s, want %s", name, got, c[1])
+		}
+	}
+}

@@ -96,7 +96,7 @@ func (s *splitter) field() (err error) {
 	}
 	s.out = append(s.out, s.quote)
 	s.start = len(s.out)
-	present := true
+	var present bool
 	if s.at < len(s.text) && s.text[s.at] == s.quote {
 		present, err = s.quoted()
 	} else {

@@ -19,7 +19,7 @@ var (
 
 // ForValues returns the format for records that are strings rather than lines of a file.
 func ForValues(options codec.Options, settings *conf.Settings) (*Format, error) {
-	own := codec.Options{}
+	own := codec.Options{"columnnameofcorruptrecord": settings.CorruptRecordName}
 	maps.Copy(own, options)
 	own["header"], own["columnpruning"] = "false", "false"
 	return newFormat(own, settings)

@@ -8,7 +8,6 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/function/formatargs"
 	"github.com/firesteel-sql/firesteel/internal/plan"
-	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -20,9 +19,6 @@ func Register(r *function.Registry) {
 	r.AddScalars(tupleRow)
 	r.AddGenerators(tuple)
 }
-
-var errBoundedString = sqlerr.Define("UNSUPPORTED_CHAR_OR_VARCHAR_AS_STRING", "0A000", sqlerr.Analysis,
-	"CHAR and VARCHAR can be used only in a table's schema. Use STRING here.")
 
 // reader parses n strings into a vector that is good until its next call.
 type reader interface {
@@ -123,8 +119,6 @@ func schemaArgument(b *function.Binding) (*types.Type, error) {
 	t, err := formatargs.Type(b, 1)
 	if err != nil {
 		return nil, err
-	} else if t.Contains(func(t *types.Type) bool { return t.Bound != types.Unbounded }) {
-		return nil, errBoundedString.New().At(b.Span)
 	}
 	b.Args[1] = &plan.Literal{Value: t.SQL(), Result: types.String}
 	return t.AsNullable(), nil

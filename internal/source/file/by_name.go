@@ -1,6 +1,8 @@
 package file
 
 import (
+	"context"
+	"errors"
 	"maps"
 	"path"
 	"slices"
@@ -8,6 +10,8 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
 	"github.com/firesteel-sql/firesteel/internal/codec/compress"
+	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/source"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 )
 
@@ -23,17 +27,31 @@ var extensions = map[string]string{
 var errExtension = sqlerr.Define("UNKNOWN_FILE_EXTENSION", "42K02", sqlerr.Analysis,
 	"Cannot tell the format of <path>, whose name ends in none of <extensions>. Name the format, as in csv.`path`.")
 
-// formatByName returns the format and options with which FROM 'name' reads a file.
-func formatByName(name string, given map[string]string) (string, codec.Options, error) {
+// openByName returns the table of FROM 'name'.
+func openByName(ctx context.Context, name string, given map[string]string, settings *conf.Settings) (source.Table, error) {
 	plain := strings.TrimRight(name, "/")
 	if compress.ForFile(plain) != nil {
 		plain = strings.TrimSuffix(plain, path.Ext(plain))
 	}
 	format, ok := extensions[strings.ToLower(path.Ext(plain))]
 	if !ok {
-		return "", nil, errExtension.New("path", name, "extensions", strings.Join(slices.Sorted(maps.Keys(extensions)), " "))
+		return nil, errExtension.New("path", name, "extensions", strings.Join(slices.Sorted(maps.Keys(extensions)), " "))
 	}
 	options := codec.NewOptions(given)
 	options["mode"] = options.Get("mode", "FAILFAST") // nothing becomes NULL silently
-	return format, options, nil
+	table, err := Open(ctx, format, []string{name}, nil, options, settings)
+	if malformed, ok := errors.AsType[*sqlerr.Error](err); ok && format == "json" && options["multiline"] == "" {
+		// An array that spans lines is the whole file. Objects might follow one
+		// another, and multiLine would read only the first.
+		switch line := strings.TrimSpace(malformed.Params["badRecord"]); {
+		case line == "[":
+			options["multiline"] = "true"
+			if whole, err := Open(ctx, format, []string{name}, nil, options, settings); err == nil {
+				return whole, nil
+			}
+		case line == "{":
+			malformed.Message += " If the file is one object, set the option multiLine to true."
+		}
+	}
+	return table, err
 }

@@ -57,10 +57,7 @@ type inspected struct {
 // taken from the files.
 func Open(ctx context.Context, format string, paths []string, schema types.Schema, options map[string]string, settings *conf.Settings) (source.Table, error) {
 	if format == ast.FormatByName {
-		var err error
-		if format, options, err = formatByName(paths[0], options); err != nil {
-			return nil, err
-		}
+		return openByName(ctx, paths[0], options, settings)
 	}
 	a, err := newAccess(format, options, settings)
 	if err != nil {

@@ -1,4 +1,4 @@
-"""Records what Spark reads from and writes into CSV files: record.py sc://HOST:PORT > spark.jsonl."""
+"""Records how Spark reads and writes CSV: record.py sc://HOST:PORT > spark.jsonl."""
 
 import json
 import random
@@ -17,13 +17,15 @@ STRINGS = "a STRING, b STRING, c STRING"
 PAIR = "a INT, b STRING"
 CORRUPT = PAIR + ", _corrupt_record STRING"
 RAGGED = "1,a\nx,b\n3\n4,d,e\n\n  \n,\n#5,f\n"
-VALUES = """1|-0|+5|007| 1|1 |128|2147483648|9223372036854775808|1.|.5|-1.50|1e3|1.5e1|1E-2|1,000|1,0.5
-1d|1f|0x1p3|NaN|nan|Inf|-Inf|inf|Infinity|-Infinity|+NaN|-|.|1.2.3|0.1234567890123456789|1e400
+VALUES = """1|-0|+5|007| 1|1 |128|2147483648|9223372036854775808|1.|.5|-1.50|1e3|1.5e1|1E-2
+1,000|1,0.5|1d|1f|0x1p3|NaN|nan|Inf|-Inf|inf|Infinity|-Infinity|+NaN|-|.|1.2.3
+0.1234567890123456789|1e400
 123456789012345678901234567890123456789|99999999.995|true|TRUE|t| true|2020-01-02|2020-1-2|2020-01
 2020|2020-02-30|2020-01-02 03:04:05|2020-01-02T03:04:05.123456789Z|2020-01-02 03:04|12:30|12:30:01
 2020-01-02T03:04:05+02:00|2020-01-02 03:04:05 UTC| 2020-01-02|2020-01-02x|2020-01-02T|epoch|1-2"""
 SAMPLES = VALUES.replace("\n", "|").split("|")
-TYPES = "TINYINT INT BIGINT FLOAT DOUBLE DECIMAL(10,2) DECIMAL(38,0) BOOLEAN DATE TIMESTAMP TIMESTAMP_NTZ"
+TYPES = """TINYINT INT BIGINT FLOAT DOUBLE DECIMAL(10,2) DECIMAL(38,0) BOOLEAN DATE TIMESTAMP
+TIMESTAMP_NTZ"""
 DIALECTS: list[dict[str, str]] = [
     {},
     {"escape": '"'},
@@ -63,7 +65,8 @@ def reads() -> Iterator[Case]:
         )
     for end in ["\n", "\r\n", "\r"]:
         for multi in ["true", "false"]:
-            text = f'\ufeffh,i{end}1,"a{end}b"{end}{end} {end}#c{end}2,"x\r\ny\rz"\n3,c\r\n4,""""{end}5,"open'
+            text = f'\ufeffh,i{end}1,"a{end}b"{end}{end} {end}#c{end}'
+            text += f'2,"x\r\ny\rz"\n3,c\r\n4,""""{end}5,"open'
             yield read(text, CORRUPT, multiLine=multi, header="true", comment="#", escape='"')
             yield read(text, multiLine=multi, header="true", inferSchema="true")
     for multi in ["true", "false"]:
@@ -162,8 +165,8 @@ def writes() -> Iterator[Case]:
         "1-2",
     ]
     schema = (
-        "a INT, b DOUBLE, c FLOAT, d DECIMAL(5,2), e DECIMAL(20,10), f BOOLEAN, g DATE, h TIMESTAMP, "
-        "i TIMESTAMP_NTZ, j BINARY, k INTERVAL YEAR TO MONTH"
+        "a INT, b DOUBLE, c FLOAT, d DECIMAL(5,2), e DECIMAL(20,10), f BOOLEAN, g DATE, "
+        "h TIMESTAMP, i TIMESTAMP_NTZ, j BINARY, k INTERVAL YEAR TO MONTH"
     )
     for options in [
         {},
