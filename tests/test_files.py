@@ -79,7 +79,7 @@ def test_ignore_corrupt_files(spark, table, copies):
     assert values(spark.read.parquet(str(table)).agg(total)) == [(15 + 6 * copies,)]
 
 
-@pytest.mark.parametrize("kind", ["csv", "text"])
+@pytest.mark.parametrize("kind", ["json", "csv", "text"])
 def test_ignore_corrupt_text(spark, tmp_path, kind):
     (tmp_path / "a.gz").write_bytes(gzip.compress(b'{"a":1}\n'))
     (tmp_path / "b.gz").write_bytes(gzip.compress(b'{"a":2}\n')[:11])
@@ -110,3 +110,11 @@ def test_large_writes_keep_their_order_and_file_count(spark, tmp_path):
     firsts = [spark.read.parquet(str(file)).first().id for file in files]
     assert len(files) == 2 and firsts[0] == 599_999 and firsts[1] < firsts[0]
     assert spark.read.parquet(str(tmp_path / "cut")).count() == 600_000
+
+
+def test_s3_secrets_stay_hidden(spark):
+    """Stricter than Spark, by our own choice."""
+    key = "spark.hadoop.fs.s3a.secret.key"
+    for statement in [f"set {key}=hush", f"set {key}", "set", f"select '${{{key}}}'"]:
+        shown = str(spark.sql(statement).collect())
+        assert "(redacted)" in shown and "hush" not in shown

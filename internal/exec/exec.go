@@ -32,6 +32,8 @@ type Options struct {
 	// between a small input and a large one. 0 means vector.BatchRows.
 	BatchRows int
 	Profile   *Profile // filled in, if not nil
+	// WholePartitions stops [RunPartitions] from cutting any.
+	WholePartitions bool
 }
 
 // Run passes the rows of a plan to consume, in order, on the caller's goroutine.
@@ -55,7 +57,9 @@ type Sink interface {
 // several at a time. Unless the plan sets their number, a few large partitions
 // are cut into more, in order. It closes every sink that it opened.
 func RunPartitions(ctx context.Context, node plan.Node, options Options, open func(partition int) (Sink, error)) error {
-	return run(ctx, node, options, func(w *worker, f *flow) error { return w.drainPartitions(f, !setsPartitions(node), open) })
+	return run(ctx, node, options, func(w *worker, f *flow) error {
+		return w.drainPartitions(f, !options.WholePartitions && !setsPartitions(node), open)
+	})
 }
 
 // query is the state of one run.

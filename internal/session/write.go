@@ -42,7 +42,10 @@ func (q *stages) write(ctx context.Context, rows plan.Node, spec file.WriteSpec,
 		return err
 	}
 	defer write.Abort()
-	err = exec.RunPartitions(ctx, node, q.session.engine.execution, func(partition int) (exec.Sink, error) {
+	options := q.session.engine.execution
+	// Such a sink has threads of its own, and each further one would add a file to every folder.
+	options.WholePartitions = len(spec.PartitionBy) > 0 || spec.Buckets.Count > 0
+	err = exec.RunPartitions(ctx, node, options, func(partition int) (exec.Sink, error) {
 		return write.Open(partition)
 	})
 	if err != nil {

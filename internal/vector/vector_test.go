@@ -40,6 +40,8 @@ func TestOperationsAgreeWithPlainValues(t *testing.T) {
 
 		grown.Reset(typ, 0)
 		grown.AppendRows(src, rows)
+		data := (&vector.Batch{Columns: []*vector.Vector{&grown}, Len: len(rows)}).Marshal(nil)
+		check("Marshal", vector.Unmarshal([]*types.Type{typ}, data).Columns[0], picked)
 		grown.AppendRange(src, from, n)
 		grown.AppendNulls(1)
 		grown.Append(vector.Of(typ, picked...))

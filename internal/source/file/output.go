@@ -15,7 +15,8 @@ type output struct {
 	place
 	write     *Write
 	partition int
-	held      []uint32 // its rows among those that the sink holds
+	held      []uint32  // its rows among those that the sink holds
+	spilled   []segment // its rows before those
 
 	files   int
 	name    string

@@ -49,7 +49,7 @@ func startSeaweed(t *testing.T) string {
 	check(t, os.WriteFile(home+"/s3.json", fmt.Appendf(nil, `{"identities": [{"name": "test", "actions": ["Admin", "Read", "Write", "List"],
 		"credentials": [{"accessKey": %q, "secretKey": %q}]}]}`, testKey, testSecret), 0o600))
 	server := exec.CommandContext(t.Context(), "weed", "server", "-s3", "-dir=.", "-s3.config=s3.json", "-ip=127.0.0.1", "-ip.bind=127.0.0.1",
-		"-s3.ip.bind=127.0.0.1", "-master.telemetry=false", "-s3.port.iceberg=0", "-s3.iam=false", "-master.peers=none", "-master.electionTimeout=1s",
+		"-s3.ip.bind=127.0.0.1", "-master.telemetry=false", "-s3.port.iceberg=0", "-s3.iam=false", "-master.peers=none",
 		"-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock", "-master.volumeSizeLimitMB=64", "-volume.max=32", "-volume.minFreeSpace=0")
 	var listeners []net.Listener
 	for _, name := range strings.Fields("s3.port s3.port.grpc master.port master.port.grpc volume.port volume.port.grpc filer.port filer.port.grpc") {
@@ -66,6 +66,9 @@ func startSeaweed(t *testing.T) string {
 	t.Cleanup(func() {
 		if _ = server.Wait(); t.Failed() { // the test's context has ended it
 			t.Log(log.String()[max(0, log.Len()-2000):])
+		}
+		for i, part := range []string{"s3", "master", "volume", "filer"} { // sockets that it leaves
+			_ = os.Remove(fmt.Sprintf("/tmp/seaweedfs-%s-grpc-%d.sock", part, listeners[2*i+1].Addr().(*net.TCPAddr).Port))
 		}
 	})
 	return listeners[0].Addr().String()

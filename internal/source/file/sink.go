@@ -1,6 +1,7 @@
 package file
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/key"
@@ -12,19 +13,22 @@ const (
 	maxSinkBytes = 256 << 20
 	// rowsPerTurn is how many rows an output gets at a time, on average and memory allowing.
 	rowsPerTurn = 32 << 10
-	// restingBytes is about what a flushed encoder keeps for each column.
-	restingBytes = 1 << 10
+	// leastEncoderBytes is the memory below which an encoder writes pieces that are too small.
+	leastEncoderBytes = 2 << 20
 )
 
 // Sink writes the rows of one partition, for one goroutine.
 //
 // Rows for several folders or buckets are held, and then encoded an output at a
-// time. Half of the sink's memory is for those rows, and half for the encoders.
+// time. Half of the sink's memory is for those rows, and half for the encoders. If
+// that is too little for them all, or the rows must be sorted, rows that do not fit
+// wait in a scratch file, and nothing more is encoded until the end.
 type Sink struct {
 	write   *Write
 	router  *router // nil if there is one output
 	outputs []*output
 	held    *vector.Batch
+	scratch scratch
 	data    vector.Batch
 	charged int64
 	encoded int64 // the bytes that the encoders hold
@@ -39,6 +43,7 @@ func (w *Write) Open(partition int) (*Sink, error) {
 		return s, nil
 	}
 	s.router, s.held = w.newRouter(partition), vector.NewBatch(w.dataTypes())
+	s.scratch.store, s.scratch.path = w.stage.Scratch()
 	return s, nil
 }
 
@@ -81,88 +86,97 @@ func (s *Sink) writeOne(out *output) error {
 	return out.flush()
 }
 
-func (s *Sink) hold(batch *vector.Batch) error {
+func (s *Sink) hold(batch *vector.Batch) (err error) {
 	s.outputs = s.router.route(batch, s.held.Len, s.outputs)
 	s.held.Append(&s.data)
-	size := s.held.Size() + 8*int64(s.held.Len)
-	switch {
-	case s.charge(size+s.encoded+s.router.size()) != nil: // other operators need the memory
-		s.encoded = 0
-		if err := s.drain(0, true); err != nil {
-			return err
-		}
-	case size > s.write.sinkBytes/2:
-		if err := s.drain(s.write.sinkBytes/2, true); err != nil {
-			return err
-		}
-	case s.held.Len >= rowsPerTurn*len(s.outputs) && s.write.sortColumns == nil:
-		return s.drain(s.write.sinkBytes/2, false)
+	half := s.write.sinkBytes / 2
+	size, share := s.held.Size()+8*int64(s.held.Len), half/int64(len(s.outputs))
+	streams := share >= leastEncoderBytes && s.write.sortColumns == nil
+	pressed := s.charge(size+s.encoded+s.router.size()) != nil // other operators need the memory
+	switch full := size > half || pressed; {
+	case streams && !pressed && (full || s.held.Len >= rowsPerTurn*len(s.outputs)):
+		err = s.eachOutput(func(out *output) error { return s.encode(out, share) })
+		s.forget(full)
+	case full:
+		err = cmp.Or(s.spill(), s.eachOutput((*output).flush))
+		s.forget(true)
 	default:
 		return nil
 	}
-	return s.charge(s.encoded + s.router.size())
+	return cmp.Or(err, s.charge(s.held.Size()+s.encoded+s.router.size()))
 }
 
-// drain encodes the held rows, and leaves the encoders at most so many bytes: it
-// flushes those that are over their share, or ends their files if that is too small.
-func (s *Sink) drain(allowed int64, free bool) error {
-	w := s.write
-	share := allowed / int64(max(len(s.outputs), 1))
-	resting := restingBytes * int64(len(w.dataColumns)+1)
-	// A sorted file cannot take later rows.
-	finish := share < resting || w.sortColumns != nil
-	threads := max(1, w.spec.Threads/int(w.sinks.Load()))
-	err := inParallel(w.ctx, threads, len(s.outputs), func(i int) error {
-		out := s.outputs[i]
-		switch err := s.encode(out); {
-		case err != nil:
-			return err
-		case finish:
-			return out.finish()
-		case out.buffered() > share-resting:
-			return out.flush()
-		}
-		return nil
-	})
+func (s *Sink) threads() int { return max(1, s.write.spec.Threads/int(s.write.sinks.Load())) }
+
+func (s *Sink) eachOutput(act func(*output) error) error {
+	return inParallel(s.write.ctx, s.threads(), len(s.outputs), func(i int) error { return act(s.outputs[i]) })
+}
+
+// forget drops the held rows, and with free their memory too.
+func (s *Sink) forget(free bool) {
 	s.encoded = 0
 	for _, out := range s.outputs {
-		if out.encoder != nil {
-			s.encoded += out.buffered() + resting
-		}
+		out.held, s.encoded = nil, s.encoded+out.buffered()
 	}
-	if s.held.Len = 0; free {
-		s.held = vector.NewBatch(w.dataTypes())
+	if emptyBatch(s.held); free {
+		s.held = vector.NewBatch(s.write.dataTypes())
 	}
-	for _, column := range s.held.Columns {
-		column.Reset(column.Type, 0)
-	}
-	return err
 }
 
-// encode gives an output its held rows.
-func (s *Sink) encode(out *output) (err error) {
-	rows := out.held
-	if out.held = nil; s.write.sortColumns != nil {
-		if rows, err = s.sorted(rows); err != nil {
+func emptyBatch(b *vector.Batch) {
+	b.Len = 0
+	for _, column := range b.Columns {
+		column.Reset(column.Type, 0)
+	}
+}
+
+// encode gives an output the rows that wait for it, and leaves its encoder at most share bytes.
+func (s *Sink) encode(out *output, share int64) error {
+	if out.spilled == nil {
+		return s.encodeRows(out, s.held, out.held, share)
+	}
+	rows := vector.NewBatch(s.write.dataTypes())
+	for _, part := range out.spilled {
+		if err := s.readBack(rows, part); err != nil {
 			return err
+		}
+		if s.write.sortColumns == nil && rows.Len < vector.BatchRows || s.write.sortColumns != nil && rows.Size() < share {
+			continue
+		}
+		if err := s.encodeRows(out, rows, vector.Identity(rows.Len), share); err != nil {
+			return err
+		}
+		if emptyBatch(rows); s.write.sortColumns != nil {
+			rows = vector.NewBatch(s.write.dataTypes())
+		}
+	}
+	out.spilled = nil
+	rows.AppendRows(s.held, out.held)
+	return s.encodeRows(out, rows, vector.Identity(rows.Len), share)
+}
+
+func (s *Sink) encodeRows(out *output, from *vector.Batch, rows []uint32, share int64) (err error) {
+	if s.write.sortColumns != nil && len(rows) > 0 {
+		if rows, err = s.sorted(from, rows); err == nil {
+			err = out.finish() // a sorted file cannot take later rows
 		}
 	}
 	gathered := s.write.batches.Get().(*vector.Batch)
 	defer s.write.batches.Put(gathered)
-	for part := range slices.Chunk(rows, vector.BatchRows) {
-		gathered.Gather(s.held, part)
-		if err := out.add(gathered); err != nil {
-			return err
+	for ; len(rows) > 0 && err == nil; rows = rows[gathered.Len:] {
+		gathered.Gather(from, rows[:min(len(rows), vector.BatchRows)])
+		if err = out.add(gathered); err == nil && out.buffered() > share {
+			err = out.flush()
 		}
 	}
-	return nil
+	return err
 }
 
-func (s *Sink) sorted(rows []uint32) ([]uint32, error) {
+func (s *Sink) sorted(from *vector.Batch, rows []uint32) ([]uint32, error) {
 	orders := make([]key.Order, len(s.write.sortColumns))
 	for i, column := range s.write.sortColumns {
 		orders[i] = key.Order{Values: new(vector.Vector), NullsFirst: true}
-		orders[i].Values.Gather(s.held.Columns[slices.Index(s.write.dataColumns, column)], rows)
+		orders[i].Values.Gather(from.Columns[slices.Index(s.write.dataColumns, column)], rows)
 	}
 	order, err := key.Sort(orders, len(rows), func(tasks int, task func(int)) error {
 		for i := range tasks {
@@ -183,5 +197,15 @@ func (s *Sink) Close() error {
 	if s.router == nil {
 		return s.write.failed(s.outputs[0].finish())
 	}
-	return s.write.failed(s.drain(0, true))
+	defer s.closeScratch()
+	if err := s.write.firstFailure(); err != nil {
+		return err
+	}
+	share := s.write.sinkBytes / 2 / int64(s.threads())
+	return s.write.failed(s.eachOutput(func(out *output) error {
+		if err := s.encode(out, share); err != nil {
+			return err
+		}
+		return out.finish()
+	}))
 }

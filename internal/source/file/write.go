@@ -202,12 +202,18 @@ func (w *Write) failed(err error) error {
 	return err
 }
 
+func (w *Write) firstFailure() error {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return w.failure
+}
+
 // Commit publishes the files of every sink, all of which must be closed. If it
 // fails, a local target is as it was.
 func (w *Write) Commit() error {
 	defer w.Abort()
-	if w.failure != nil {
-		return w.failure
+	if err := w.firstFailure(); err != nil {
+		return err
 	}
 	if !w.started.Load() && len(w.partitionColumns) == 0 && w.spec.Buckets.Count == 0 { // a file keeps the schema
 		empty := w.newOutput(place{bucket: noBucket}, 0)

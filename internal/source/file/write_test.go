@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -48,37 +49,59 @@ func TestBuckets(t *testing.T) {
 	expect(t, save(t, spec, ints(1)), "INVALID_BUCKET_COLUMN")
 }
 
+// Under a small budget rows go through the scratch file, and must come back as they were.
 func TestManyPartitionsStayWithinTheBudget(t *testing.T) {
-	const partitions, batches = 200, 100
-	budget := memory.NewBudget(8 << 20)
-	spec := WriteSpec{
-		Format: "parquet", Path: t.TempDir() + "/t", Settings: conf.Default(), Threads: 2, Budget: budget,
-		Schema: types.Schema{x, {Name: "k", Type: types.Int}}, PartitionBy: []string{"k"},
-	}
-	w, err := BeginWrite(t.Context(), spec)
-	check(t, err)
-	sink, err := w.Open(0)
-	check(t, err)
-	batch := &vector.Batch{Len: vector.BatchRows, Columns: []*vector.Vector{vector.New(types.Int, vector.BatchRows), vector.New(types.Int, vector.BatchRows)}}
-	for b := range batches {
-		for i := range batch.Len {
-			row := int32(b*batch.Len + i)
-			vector.Values[int32](batch.Columns[0])[i], vector.Values[int32](batch.Columns[1])[i] = row, row%partitions
+	const batches = 30
+	nested := types.Field{Name: "n", Nullable: true, Type: types.Array(types.Struct(p, types.Field{Name: "d", Type: types.Decimal(30, 0)}), true)}
+	for _, c := range []struct {
+		partitions int32
+		budget     int64
+		buckets    Buckets
+	}{{200, 4 << 20, Buckets{}}, {40, 8 << 20, Buckets{Count: 1, By: []string{"x"}, SortBy: []string{"x"}}}, {2, 1 << 30, Buckets{}}} {
+		budget := memory.NewBudget(c.budget)
+		spec := WriteSpec{
+			Format: "parquet", Path: t.TempDir() + "/t", Settings: conf.Default(), Threads: 2, Budget: budget, Buckets: c.buckets,
+			Schema: types.Schema{x, nested, {Name: "k", Type: types.Int}}, PartitionBy: []string{"k"},
 		}
-		check(t, sink.Write(batch))
+		w, err := BeginWrite(t.Context(), spec)
+		check(t, err)
+		sink, err := w.Open(0)
+		check(t, err)
+		var want []string
+		for b := range int32(batches) {
+			batch := vector.NewBatch([]*types.Type{types.Int, nested.Type, types.Int})
+			for i := range int32(vector.BatchRows) {
+				row := b*vector.BatchRows + i
+				var list types.Value
+				text, shown := fmt.Sprint("too long to be inline ", row), ""
+				if row%3 > 0 {
+					list, shown = []types.Value{[]types.Value{text, types.Int128{Hi: 1}}, nil}, "[{"+text+", 18446744073709551616}, null]"
+				}
+				for column, value := range []types.Value{-row, list, row % c.partitions} {
+					batch.Columns[column].AppendValue(value)
+				}
+				if batch.Len++; row%c.partitions == 1 {
+					want = append(want, fmt.Sprint(" ", -row, "|", shown))
+				}
+			}
+			check(t, sink.Write(batch))
+		}
+		check(t, sink.Close())
+		check(t, w.Commit())
+		if peak := w.account.Peak(); peak == 0 || peak > c.budget/2 || budget.Used() != 0 || (sink.scratch.size > 0) != (c.partitions > 2) {
+			t.Error("the write held", peak, "bytes, spilled", sink.scratch.size, "and kept", budget.Used())
+		}
+		files, _ := filepath.Glob(spec.Path + "/*/*")
+		expect(t, fmt.Sprint(len(files)), fmt.Sprint(c.partitions))
+		if c.buckets.Count > 0 {
+			slices.Reverse(want)
+		}
+		table, err := open(t, spec.Path+"/k=1", nil, nil)
+		check(t, err)
+		if scan(t, table) != strings.Join(want, "") {
+			t.Error("the rows of", c.partitions, "partitions changed")
+		}
 	}
-	check(t, sink.Close())
-	check(t, w.Commit())
-	if peak := w.account.Peak(); peak == 0 || peak > 4<<20 || budget.Used() != 0 {
-		t.Error("the write held", peak, "bytes, and kept", budget.Used())
-	}
-	files, _ := filepath.Glob(spec.Path + "/*/*")
-	expect(t, fmt.Sprint(len(files)), fmt.Sprint(partitions))
-	var want strings.Builder
-	for row := 7; row < batches*vector.BatchRows; row += partitions {
-		fmt.Fprint(&want, " ", row)
-	}
-	expect(t, load(t, spec.Path+"/k=7", nil, nil), "struct<x:int>"+want.String())
 }
 
 func TestOverwritingWhatIsNoPlainFolder(t *testing.T) {
