@@ -41,7 +41,8 @@ def test_metadata(spark, table):
     assert values(frame.where("_metadata.row_index = 1").select("id")) == [(2,), (3,)]
     pairs = spark.sql(
         f"""select a.id, max(b._metadata.row_index) from parquet.`{table}` a
-        left join parquet.`{table}` b on a.id * 4 = b.id where a._metadata.row_index < 2 group by 1"""
+        left join parquet.`{table}` b on a.id * 4 = b.id
+        where a._metadata.row_index < 2 group by 1"""
     )
     assert values(pairs) == [(0, 0), (1, 2), (2, None), (3, None)]
     assert condition(frame.union(frame).select("_metadata").collect).startswith("UNRESOLVED_COLUMN")
