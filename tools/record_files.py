@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from pyspark.errors import PySparkException
-from pyspark.sql import SparkSession
+from pyspark.sql.connect.session import SparkSession
 
 from tools import sql_cases
 

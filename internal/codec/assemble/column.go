@@ -113,7 +113,7 @@ func (c *Column) SetText(row int, text []byte) {
 // [Column.Finish] will get, and has 16 bytes of capacity past from.
 func (c *Column) ShareText(row int, input []byte, from, to int) {
 	head, n := (*[2]uint64)(unsafe.Pointer((*[16]byte)(input[from:from+16]))), uint64(to-from)
-	low, high := n|head[0]<<32, uint64(from)<<32|inputBuffer
+	low, high := n|head[0]<<32, uint64(from)<<32+inputBuffer
 	if n <= vector.InlineBytes {
 		low, high = low&inlineMasks[n][0], (head[0]>>32|head[1]<<32)&inlineMasks[n][1]
 	}

@@ -259,15 +259,15 @@ func (p *Printer) restyle(dst, text []byte) []byte {
 			case r == ':', previous == ':', previous == ',', previous == '[':
 				dst = append(dst, ' ')
 			}
-			if previous = r; r == '{' || r == '[' {
+			switch previous = r; r {
+			case '{':
+				enclosing, indent = append(enclosing, r), indent+1
+			case '[':
 				enclosing = append(enclosing, r)
-			} else if r == '}' || r == ']' {
+			case '}':
+				enclosing, indent = enclosing[:len(enclosing)-1], indent-1
+			case ']':
 				enclosing = enclosing[:len(enclosing)-1]
-			}
-			if r == '{' {
-				indent++
-			} else if r == '}' {
-				indent--
 			}
 		}
 		quoted, escaped = quoted != (r == '"' && !escaped), r == '\\' && !escaped

@@ -68,9 +68,7 @@ func (n *inferrer) object(g *guess, at int32) {
 			return len(g.slots) - 1
 		})
 		f := g.slots[slot]
-		if f.repeated, f.parent = f.repeated || f.parent == parent, parent; f.scalar == types.String {
-			continue
-		} else if child.kind == elementNode {
+		if f.repeated, f.parent = f.repeated || f.parent == parent, parent; child.kind == elementNode {
 			n.element(f, i)
 		} else if _, ok := n.value(child.text); ok || child.kind == textNode { // Spark heeds the null value only here
 			n.mergeScalar(f, n.typeOf(child.text, f.scalar))
@@ -140,7 +138,7 @@ func (n *inferrer) merge(g, other *guess) {
 func (n *inferrer) typeOf(raw []byte, soFar *types.Type) *types.Type {
 	raw, _ = n.value(raw)
 	text := assemble.String(raw)
-	if !n.inferTypes {
+	if !n.inferTypes || soFar == types.String {
 		return types.String
 	} else if text == "" {
 		return types.Null

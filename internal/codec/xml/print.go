@@ -54,7 +54,9 @@ func (p *Printer) Load(v *vector.Vector) { p.rows = v }
 // Append appends a row.
 func (p *Printer) Append(dst []byte, row int) ([]byte, error) {
 	p.out = dst
-	p.element(p.rowTag, p.rows, row)
+	if p.element(p.rowTag, p.rows, row); p.indent == "" {
+		p.out = append(p.out, '\n')
+	}
 	return p.out, p.err
 }
 
@@ -229,9 +231,6 @@ func (f *format) NewWriter(schema types.Schema) (codec.Writer, error) {
 		return func(dst []byte, batch *vector.Batch) (_ []byte, err error) {
 			p.Load(&vector.Vector{Type: rows, Len: batch.Len, Children: batch.Columns})
 			for row := 0; row < batch.Len && err == nil; row++ {
-				if p.indent == "" {
-					dst = append(dst, '\n')
-				}
 				dst, err = p.Append(dst, row)
 			}
 			return dst, err
@@ -256,5 +255,8 @@ func (f *format) rootTags(p *Printer) (header, footer []byte, err error) {
 		p.attribute(name, vector.Of(types.String, strings.Trim(value, `"'`)), 0)
 	}
 	header, p.out, p.scratch, p.inTag = append(p.out, '>'), nil, nil, false
-	return header, []byte("\n</" + name + ">"), cmp.Or(err, checkTag("rootTag", root), p.err)
+	if footer = []byte("\n</" + name + ">"); p.indent == "" { // rows then end their lines, and do not start them
+		header, footer = append(header, '\n'), footer[1:]
+	}
+	return header, footer, cmp.Or(err, checkTag("rootTag", root), p.err)
 }

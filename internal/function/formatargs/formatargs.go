@@ -46,11 +46,13 @@ func parseType(b *function.Binding, i int) (*types.Type, error) {
 	case strings.HasPrefix(strings.TrimSpace(text), "{"):
 		return types.ParseJSON(text)
 	}
-	if t, err := parser.DataType(text); err == nil {
-		return t, nil
+	t, err := parser.DataType(text)
+	if err != nil {
+		if schema, notColumns := parser.Schema(text); notColumns == nil {
+			return types.Struct(schema...), nil
+		}
 	}
-	schema, err := parser.Schema(text)
-	return types.Struct(schema...), err
+	return t, err
 }
 
 // Struct is [Type] for a function that takes only a struct.
