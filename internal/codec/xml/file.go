@@ -81,11 +81,19 @@ func (f *format) InferSchema(files codec.Files) (types.Schema, error) {
 }
 
 func (f *format) inferBlock(file store.File, layout codec.Layout, block int) (*inferrer, error) {
-	n := &inferrer{readOptions: f.read}
+	n, err := f.inferRows(file, layout, block, false)
+	if err == nil && n.mixed {
+		return f.inferRows(file, layout, block, true)
+	}
+	return n, err
+}
+
+func (f *format) inferRows(file store.File, layout codec.Layout, block int, careful bool) (*inferrer, error) {
+	n := &inferrer{readOptions: f.read, careful: careful}
 	in := input{format: f, parser: &n.parser}
 	defer in.Close()
 	err := in.openBlock(file, layout, block)
-	for err == nil && !in.ended {
+	for err == nil && !in.ended && (careful || !n.mixed) {
 		if s, ok := in.row(); !ok && !in.ended {
 			err = in.refill()
 		} else if !ok {

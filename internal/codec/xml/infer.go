@@ -24,12 +24,18 @@ type guess struct {
 }
 
 // inferrer widens a guess to fit rows.
+//
+// Where scalars and structs meet, the order of merging matters, and Spark's is to
+// finish each element before it meets others. That is slower, so it is done only
+// if careful; without that, mixed says that it was needed.
 type inferrer struct {
 	parser
 	*readOptions
 	root     guess
 	corrupt  bool
 	elements int
+
+	careful, mixed bool
 }
 
 func (n *inferrer) field(g *guess, name string) *guess {
@@ -50,12 +56,23 @@ func (n *inferrer) addRow(fault error) error {
 		fault = errText
 	}
 	if n.corrupt = n.corrupt || fault != nil; fault == nil {
-		n.object(&n.root, 0)
+		n.object(&n.root, 0, false)
 	}
 	return fault
 }
 
-func (n *inferrer) object(g *guess, at int32) {
+// object fits g to an element that is a struct.
+func (n *inferrer) object(g *guess, at int32, hasValue bool) {
+	if n.careful {
+		var alone guess
+		n.members(&alone, at)
+		n.merge(g, &alone)
+	} else if n.becomeStruct(g, hasValue) {
+		n.members(g, at)
+	}
+}
+
+func (n *inferrer) members(g *guess, at int32) {
 	n.elements++
 	parent := n.elements
 	for i := at + 1; i < n.nodes[at].end; i = n.nodes[i].end {
@@ -88,9 +105,7 @@ func (n *inferrer) element(g *guess, at int32) {
 	}
 	switch {
 	case others > 0 || texts > 1:
-		if n.becomeStruct(g, texts > 0) {
-			n.object(g, at)
-		}
+		n.object(g, at, texts > 0)
 	case texts == 1:
 		n.mergeScalar(g, n.typeOf(text, g.scalar))
 	}
@@ -102,7 +117,7 @@ func (n *inferrer) element(g *guess, at int32) {
 func (n *inferrer) becomeStruct(g *guess, hasValue bool) bool {
 	before := g.scalar
 	if g.scalar = nil; before != nil && before != types.Null {
-		if !hasValue {
+		if n.mixed = true; !hasValue {
 			g.scalar = types.String
 			return false
 		}
@@ -117,8 +132,10 @@ func (n *inferrer) mergeScalar(g *guess, t *types.Type) {
 	case g.scalar != nil:
 		g.scalar = assemble.MergeScalars(g.scalar, t)
 	case n.hasValue(g):
+		n.mixed = true
 		n.mergeScalar(n.field(g, n.valueTag), t)
 	default:
+		n.mixed = true
 		*g = guess{name: g.name, scalar: types.String, repeated: g.repeated, parent: g.parent}
 	}
 }

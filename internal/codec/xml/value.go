@@ -57,7 +57,7 @@ func TypeOf(text string, options codec.Options, settings *conf.Settings) (*types
 	if err != nil {
 		return nil, err
 	}
-	n := &inferrer{readOptions: o}
+	n := &inferrer{readOptions: o, careful: true}
 	if cause := n.addRow(n.document([]byte(text))); cause != nil && o.policy.Mode == record.FailFast {
 		return nil, malformed([]byte(text), cause)
 	}

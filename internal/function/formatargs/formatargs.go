@@ -15,6 +15,7 @@ import (
 var (
 	errSchemaText = sqlerr.Define("INVALID_SCHEMA.NON_STRING_LITERAL", "42K07", sqlerr.Analysis,
 		"The schema <inputSchema> must be a constant string that is not null.")
+	errSchemaSyntax = sqlerr.Define("PARSE_SYNTAX_ERROR", "42601", sqlerr.Parse, "Syntax error at or near <error><hint>.")
 	errSchemaStruct = sqlerr.Define("INVALID_SCHEMA.NON_STRUCT_TYPE", "42K07", sqlerr.Analysis,
 		"The schema <inputSchema> must be a struct, but is <dataType>.")
 	errOptionsMap = sqlerr.Define("INVALID_OPTIONS.NON_MAP_FUNCTION", "42K06", sqlerr.Analysis,
@@ -47,12 +48,17 @@ func parseType(b *function.Binding, i int) (*types.Type, error) {
 		return types.ParseJSON(text)
 	}
 	t, err := parser.DataType(text)
-	if err != nil {
-		if schema, notColumns := parser.Schema(text); notColumns == nil {
-			return types.Struct(schema...), nil
-		}
+	if err == nil {
+		return t, nil
 	}
-	return t, err
+	schema, notColumns := parser.Schema(text)
+	if notColumns == nil {
+		return types.Struct(schema...), nil
+	} else if cause := sqlerr.Of(notColumns); cause.Name != errSchemaSyntax.Name && cause.Message != sqlerr.Of(err).Message {
+		// Spark reports a bad list of columns as the type that it is not.
+		return nil, errSchemaSyntax.New("error", "'"+text+"'", "hint", ": "+strings.TrimSuffix(cause.Message, "."))
+	}
+	return nil, err
 }
 
 // Struct is [Type] for a function that takes only a struct.
