@@ -43,13 +43,13 @@ func openByName(ctx context.Context, name string, given map[string]string, setti
 	if malformed, ok := errors.AsType[*sqlerr.Error](err); ok && format == "json" && options["multiline"] == "" {
 		// An array that spans lines is the whole file. Objects might follow one
 		// another, and multiLine would read only the first.
-		switch line := strings.TrimSpace(malformed.Params["badRecord"]); {
-		case line == "[":
+		switch strings.TrimSpace(malformed.Params["badRecord"]) {
+		case "[":
 			options["multiline"] = "true"
 			if whole, err := Open(ctx, format, []string{name}, nil, options, settings); err == nil {
 				return whole, nil
 			}
-		case line == "{":
+		case "{":
 			malformed.Message += " If the file is one object, set the option multiLine to true."
 		}
 	}
