@@ -74,6 +74,8 @@ def test_ignore_corrupt_files(spark, table, copies):
     (table / "p=1" / "pages").write_bytes(good[:4] + b"\xff" * 30 + good[34:])
     total = F.sum("id")
     assert values(spark.read.parquet(str(table)).where("p = 0").agg(total)) == [(6 + 6 * copies,)]
+    even = spark.read.parquet(str(table)).where("(p + 4) % 2 = 0 and id >= p")
+    assert values(even.agg(total)) == [(6 + 6 * copies,)]
     failure = condition(spark.read.parquet(str(table)).agg(total).collect)
     assert failure.startswith("FAILED_READ_FILE")
     spark.conf.set("spark.sql.files.ignoreCorruptFiles", "true")

@@ -57,7 +57,7 @@ func (w *worker) startScan(node *plan.Scan, d demand) (*flow, error) {
 		return nil, err
 	}
 	var err error
-	if s.splits, err = node.Table.Splits(w.ctx, s.sourceFilters()); err != nil {
+	if s.splits, err = w.splits(node, s.sourceFilters()); err != nil {
 		return nil, err
 	}
 

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
 // FileTable is a table whose rows come from files.
@@ -15,6 +16,11 @@ type FileTable interface {
 	FileColumns() types.Schema
 	// Files returns the URIs of the files.
 	Files(ctx context.Context) ([]string, error)
+	// PartitionColumns returns the positions of the columns that folders give.
+	PartitionColumns() []int
+	// ChosenSplits is Splits for some of the files. choose gets a row of the partition
+	// columns for each file, and returns the rows to keep, which ascend.
+	ChosenSplits(ctx context.Context, filters []Filter, choose func(*vector.Batch) []uint32) ([]Split, error)
 }
 
 // FileColumn is a column that every [FileTable] has, outside its schema.

@@ -65,10 +65,12 @@ func (l *listing) match(found []store.Entry, folder, pattern string) ([]store.En
 
 const maxAlternatives = 100_000
 
+var negations = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, "[!", "[^")
+
 // alternatives expands Hadoop's {a,b} into patterns that [path.Match] takes.
 func alternatives(pattern string) ([]string, error) {
 	var done []string
-	for todo := []string{strings.ReplaceAll(pattern, "[!", "[^")}; len(todo) > 0; todo = todo[1:] {
+	for todo := []string{negations.Replace(pattern)}; len(todo) > 0; todo = todo[1:] {
 		before, choices, after, closed := cutBraces(todo[0])
 		for _, choice := range choices {
 			todo = append(todo, before+choice+after)

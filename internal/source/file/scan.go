@@ -8,6 +8,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/source"
 	"github.com/firesteel-sql/firesteel/internal/store"
 	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
 const (
@@ -40,9 +41,27 @@ type location struct {
 	Filter source.Filter
 }
 
-// Splits numbers partitions by the place of a block among all the table's bytes,
-// so that pruning changes no row's partition.
+func (t *table) PartitionColumns() []int { return t.partitionColumns }
+
 func (t *table) Splits(ctx context.Context, filters []source.Filter) ([]source.Split, error) {
+	return t.ChosenSplits(ctx, filters, nil)
+}
+
+// partitionRows returns each file's partition values.
+func (t *table) partitionRows(files []dataFile) *vector.Batch {
+	rows := &vector.Batch{Len: len(files)}
+	for c, column := range t.partitionColumns {
+		rows.Columns = append(rows.Columns, vector.New(t.schema[column].Type, 0))
+		for i := range files {
+			rows.Columns[c].AppendValue(files[i].partition[c])
+		}
+	}
+	return rows
+}
+
+// ChosenSplits numbers partitions by the place of a block among all the table's
+// bytes, so that pruning changes no row's partition.
+func (t *table) ChosenSplits(ctx context.Context, filters []source.Filter, choose func(*vector.Batch) []uint32) ([]source.Split, error) {
 	all, err := t.files(ctx)
 	if err != nil {
 		return nil, err
@@ -51,8 +70,12 @@ func (t *table) Splits(ctx context.Context, filters []source.Filter) ([]source.S
 	var files []*dataFile
 	var starts []int64
 	var start int64
+	chosen := vector.Identity(len(all))
+	if choose != nil {
+		chosen = choose(t.partitionRows(all))
+	}
 	for i := range all {
-		if source.MayMatch(s.filter, func(column int) source.ColumnStatistics { return t.partitionBounds(&all[i], column) }) {
+		if _, wanted := slices.BinarySearch(chosen, uint32(i)); wanted && source.MayMatch(s.filter, func(column int) source.ColumnStatistics { return t.partitionBounds(&all[i], column) }) {
 			files, starts = append(files, &all[i]), append(starts, start)
 		}
 		start += all[i].Size + openCostBytes

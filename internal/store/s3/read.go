@@ -126,7 +126,7 @@ func (f *file) fetch(ctx context.Context, dst []byte, offset int64) error {
 		options.Set("If-Match", `"`+f.entry.Tag+`"`)
 	}
 	for attempt := 1; ; attempt++ {
-		body, _, _, err := f.Core.GetObject(ctx, f.bucket, f.key, options)
+		body, _, _, err := f.GetObject(ctx, f.bucket, f.key, options)
 		if conflicts(err) {
 			return fs.ErrNotExist
 		} else if err != nil {

@@ -120,7 +120,7 @@ func (l *lease) write(ctx context.Context, tag string) error {
 	} else {
 		options.SetMatchETag(tag)
 	}
-	written, err := l.Core.PutObject(ctx, l.bucket, l.key, strings.NewReader(content), int64(len(content)), "", "", options)
+	written, err := l.PutObject(ctx, l.bucket, l.key, strings.NewReader(content), int64(len(content)), "", "", options)
 	if conflicts(err) || tag != "" && errors.Is(remote(err), fs.ErrNotExist) {
 		return store.ErrLocked
 	} else if err == nil {
