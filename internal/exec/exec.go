@@ -76,7 +76,7 @@ func run(ctx context.Context, node plan.Node, options Options, drain func(*worke
 		options.BatchRows = vector.BatchRows
 	}
 	w := &worker{query: &query{Options: options}, thread: new(thread), ctx: ctx}
-	w.computed = w.account("Computed text")
+	w.computed = w.account("A computed string or array")
 	w.acquire()
 	defer func() {
 		w.release()

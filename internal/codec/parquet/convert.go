@@ -9,6 +9,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/firesteel-sql/firesteel/internal/codec/rebase"
 	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
@@ -86,8 +87,8 @@ func (f *footer) int96Conversion(t *types.Type) conversion {
 func (f *footer) int32Conversion(leaf *node, t *types.Type) conversion {
 	calendar := f.datetimeCalendar()
 	switch kind := t.Kind; {
-	case kind == types.KindDate && calendar.mode != corrected:
-		return mapped(t, calendar.day)
+	case kind == types.KindDate && calendar.Mode != rebase.Corrected:
+		return mapped(t, calendar.ReadDay)
 	case t.Layout() == types.LayoutInt32:
 		return same(t)
 	case kind == types.KindByte:
@@ -101,7 +102,7 @@ func (f *footer) int32Conversion(leaf *node, t *types.Type) conversion {
 	case kind == types.KindDouble:
 		return numbers[int32, float64](t)
 	case kind == types.KindTimestampNTZ && annotated[*format.DateType](leaf):
-		return mapped(t, func(day int32) int64 { return times(int64(calendar.day(day)), datetime.MicrosPerDay) })
+		return mapped(t, func(day int32) int64 { return times(int64(calendar.ReadDay(day)), datetime.MicrosPerDay) })
 	}
 	return nil
 }

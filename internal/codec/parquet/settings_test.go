@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/firesteel-sql/firesteel/internal/codec/rebase"
 	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -59,7 +60,7 @@ func TestRebasingOnWrite(t *testing.T) {
 		writer, err := newFormat(t, modes("EXCEPTION")).NewWriter(types.Schema{field})
 		check(t, err)
 		err = writer.NewEncoder(new(bytes.Buffer)).Write(&vector.Batch{Len: 1, Columns: []*vector.Vector{vector.Of(field.Type, values[i]...)}})
-		if err == nil || sqlerr.Of(err).Name != errWriteAncient.Name {
+		if err == nil || sqlerr.Of(err).Name != rebase.ErrWrite.Name {
 			t.Errorf("%v: got %v", field.Type, err)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/firesteel-sql/firesteel/internal/codec/rebase"
 	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/source"
 	"github.com/firesteel-sql/firesteel/internal/store"
@@ -106,7 +107,7 @@ func (b *boundReader) both(storedMin, storedMax []byte, signedOrder bool) (least
 		return nil, nil
 	case b.t.IsFloating(): // Parquet's greatest leaves out NaN, which is Spark's
 		return least, nil
-	case b.t.Kind == types.KindTimestamp && b.footer.datetimeCalendar().mode == legacy:
+	case b.t.Kind == types.KindTimestamp && b.footer.datetimeCalendar().Mode == rebase.Legacy:
 		if micros, ok := least.(int64); !ok || micros < firstOrderedInstant {
 			return nil, nil
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
+	"github.com/firesteel-sql/firesteel/internal/codec/rebase"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
@@ -74,14 +75,14 @@ func newSchemaPlanner(w *writer, f *Format) *schemaPlanner {
 		legacyLayout: f.flag(settingPrefix+"writeLegacyFormat", false),
 		fieldIDs:     f.flag(settingPrefix+"fieldId.write.enabled", true),
 	}
-	if p.datetimes.mode == legacy {
-		w.keyValues = append(w.keyValues, format.KeyValue{Key: legacyDatetimeKey})
+	if p.datetimes.Mode == rebase.Legacy {
+		w.keyValues = append(w.keyValues, format.KeyValue{Key: rebase.LegacyKey})
 	}
-	if p.int96s.mode == legacy {
+	if p.int96s.Mode == rebase.Legacy {
 		w.keyValues = append(w.keyValues, format.KeyValue{Key: legacyInt96Key})
 	}
-	if p.datetimes.mode == legacy || p.int96s.mode == legacy {
-		w.keyValues = append(w.keyValues, format.KeyValue{Key: sparkZoneKey, Value: f.settings.TimeZone.String()})
+	if p.datetimes.Mode == rebase.Legacy || p.int96s.Mode == rebase.Legacy {
+		w.keyValues = append(w.keyValues, format.KeyValue{Key: rebase.ZoneKey, Value: f.settings.TimeZone.String()})
 	}
 	return p
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/firesteel-sql/firesteel/internal/codec/rebase"
 	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -69,7 +70,7 @@ func (s *shredder) shred(field *shredding, v *vector.Vector, e entries, chunks [
 			v = &s.gathered
 		}
 		chunk := &chunks[field.leaf]
-		if chunk.leaf.calendar.mode != corrected {
+		if chunk.leaf.calendar.Mode != rebase.Corrected {
 			chunk.leaf.calendar.store(&s.rebased, s.flat.Flatten(v))
 			v = &s.rebased
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
+	"github.com/firesteel-sql/firesteel/internal/codec/rebase"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -19,9 +20,7 @@ const (
 	rowGroupRows  = 256 << 10
 	rowGroupBytes = 64 << 20
 
-	// sparkVersion tells Spark that the dates are Gregorian, whatever its settings.
-	sparkVersion = "4.1.0"
-	ownWriter    = "firesteel"
+	ownWriter = "firesteel"
 )
 
 // writer is what all the files of one write share.
@@ -41,7 +40,7 @@ func (f *Format) NewWriter(schema types.Schema) (codec.Writer, error) {
 	if w.compressor.compress == nil {
 		return nil, codec.ErrCodec.New("codecName", name, "availableCodecs", "brotli, uncompressed, lzo, snappy, lz4_raw, none, zstd, lz4, gzip")
 	}
-	w.keyValues = []format.KeyValue{{Key: sparkVersionKey, Value: sparkVersion}, {Key: sparkSchemaKey, Value: types.Struct(schema...).JSON()}}
+	w.keyValues = []format.KeyValue{{Key: rebase.VersionKey, Value: rebase.Version}, {Key: sparkSchemaKey, Value: types.Struct(schema...).JSON()}}
 	if err := attempt(func() {
 		w.blockBytes = int64(f.positive("parquet.block.size", rowGroupBytes))
 		newSchemaPlanner(w, f).plan(schema)

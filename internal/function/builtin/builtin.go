@@ -6,6 +6,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/function/aggregate"
+	"github.com/firesteel-sql/firesteel/internal/function/avrobytes"
 	"github.com/firesteel-sql/firesteel/internal/function/collection"
 	"github.com/firesteel-sql/firesteel/internal/function/conversion"
 	"github.com/firesteel-sql/firesteel/internal/function/csvtext"
@@ -31,6 +32,7 @@ var registry = sync.OnceValue(func() *function.Registry {
 	generator.Register(r)
 	conversion.Register(r)
 	csvtext.Register(r)
+	avrobytes.Register(r)
 	operator.Register(r)
 	temporal.Register(r)
 	text.Register(r)

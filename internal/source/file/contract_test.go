@@ -27,6 +27,10 @@ type contractCase struct {
 
 // contractCases holds the formats that need more than their defaults.
 var contractCases = map[string][]contractCase{
+	"avro": {
+		{}, {options: map[string]string{"compression": "uncompressed", "positionalFieldMatching": "true"}},
+		{options: map[string]string{"compression": "deflate"}}, {options: map[string]string{"compression": "zstandard"}},
+	},
 	"binaryfile": {{writer: "parquet", infers: true}},
 	savedCSV:     {{writer: "csv", options: map[string]string{"header": "true", "escape": `"`}, infers: true}},
 	"xml":        {{options: map[string]string{"rowTag": "row"}}},

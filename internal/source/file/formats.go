@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
+	"github.com/firesteel-sql/firesteel/internal/codec/avro"
 	"github.com/firesteel-sql/firesteel/internal/codec/binaryfile"
 	"github.com/firesteel-sql/firesteel/internal/codec/csv"
 	"github.com/firesteel-sql/firesteel/internal/codec/json"
@@ -29,6 +30,7 @@ type registration struct {
 }
 
 var formats = map[string]registration{
+	"avro":       {"Avro", avro.New},
 	"binaryfile": {"binaryFile", binaryfile.New},
 	savedCSV:     {"CSV", csv.NewSaved},
 	"csv":        {"CSV", csv.New},
@@ -41,7 +43,7 @@ var formats = map[string]registration{
 
 // unbuiltFormats are the other sources that Spark's users name.
 var unbuiltFormats = []string{
-	"avro", "delta", "hive", "iceberg", "image", "jdbc", "kafka", "libsvm",
+	"delta", "hive", "iceberg", "image", "jdbc", "kafka", "libsvm",
 	"noop",
 }
 

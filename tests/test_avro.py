@@ -1,0 +1,89 @@
+"""Avro. tests/avro holds files that Spark and fastavro wrote, and Spark's answers."""
+
+import json
+from pathlib import Path
+
+import pytest
+from pyspark.errors import PySparkException
+from pyspark.sql.connect import functions as F
+from pyspark.sql.connect.avro.functions import from_avro, to_avro
+
+FOLDER = Path(__file__).parent / "avro"
+CASES = [json.loads(line) for line in (FOLDER / "answers.jsonl").read_text().splitlines()]
+CODECS = ["uncompressed", "snappy", "deflate", "bzip2", "xz", "zstandard"]
+
+
+def read(spark, name, schema=None, **options):
+    return spark.read.load(str(FOLDER / name), "avro", schema, **options)
+
+
+def texts(df):
+    rows = df.select(F.struct("*").cast("string").cast("binary")).collect()
+    return [row[0].decode(errors="backslashreplace") for row in rows]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['file']}-{case['schema']}")
+def test_gives_sparks_answers(spark, case):
+    try:
+        df = read(spark, case["file"], case["schema"], **case["options"])
+        got = [df.schema.simpleString(), *texts(df)]
+    except PySparkException:
+        got = "error"
+    assert got == case["answer"]
+
+
+@pytest.mark.parametrize("codec", CODECS)
+def test_writes_what_it_reads(spark, tmp_path, codec):
+    df = read(spark, "spark-snappy.avro")
+    df.write.save(str(tmp_path / "out"), "avro", compression=codec)
+    back = spark.read.load(str(tmp_path / "out"), "avro")
+    assert (back.schema, texts(back)) == (df.schema, texts(df))
+
+
+def test_a_dropped_recursive_field_takes_no_position(spark):
+    df = read(spark, "recursive.avro", recursiveFieldMaxDepth=2, positionalFieldMatching=True)
+    assert texts(df) == texts(read(spark, "recursive.avro", recursiveFieldMaxDepth=2))
+    assert df.select("next.after").first() == ("b",)
+
+
+def test_an_error_names_the_position_in_the_data_schema(spark):
+    df = read(spark, "plain.avro", "a INT, b LONG, c DATE", positionalFieldMatching=True)
+    with pytest.raises(PySparkException, match=r"`c` \(position 2\)"):
+        df.select("c").collect()
+
+
+def test_values_round_trip_through_a_union(spark):
+    schema = '{"type":"record","name":"r","fields":[{"name":"u","type":["null","int","string"]}]}'
+    df = spark.sql("SELECT struct(struct(a, b) u) s FROM VALUES (1, NULL), (NULL, 'a') t(a, b)")
+    encoded = df.select(to_avro("s", schema).alias("v"))
+    assert [bytes(row.v) for row in encoded.collect()] == [b"\x02\x02", b"\x04\x02a"]
+    assert texts(encoded.select(from_avro("v", schema))) == ["{{{1, null}}}", "{{{null, a}}}"]
+
+
+def test_malformed_values_follow_the_mode(spark):
+    fields = [{"name": "a", "type": "int"}, {"name": "s", "type": "string"}]
+    schema = json.dumps({"type": "record", "name": "r", "fields": fields})
+    df = spark.sql("SELECT * FROM VALUES (X'020261'), (X'0408'), (NULL), (X'060262') t(v)")
+    lenient = df.select(from_avro("v", schema, {"mode": "PERMISSIVE"}))
+    assert [row[0] for row in lenient.collect()] == [(1, "a"), (None, None), None, (3, "b")]
+    with pytest.raises(PySparkException, match="MALFORMED_AVRO_MESSAGE"):
+        df.select(from_avro("v", schema)).collect()
+
+
+def test_writes_with_a_given_schema(spark, tmp_path):
+    kinds = {
+        "extra": ["int", "null"],
+        "e": {"type": "enum", "name": "E", "symbols": ["A", "B"]},
+        "d": {"type": "bytes", "logicalType": "decimal", "precision": 3, "scale": 2},
+        "t": {"type": "long", "logicalType": "timestamp-millis"},
+    }
+    fields = [{"name": name, "type": kind} for name, kind in kinds.items()]
+    schema = json.dumps({"type": "record", "name": "r", "fields": fields})
+    df = spark.sql("SELECT -1.28 d, 'B' e, TIMESTAMP'1969-12-31 23:59:59.9995' t")
+    df.write.save(str(tmp_path / "out"), "avro", avroSchema=schema)
+    back = spark.read.load(str(tmp_path / "out"), "avro")
+    assert (texts(back), back.count()) == (["{null, B, -1.28, 1969-12-31 23:59:59.999}"], 1)
+
+
+def test_options_may_be_an_empty_map(spark):
+    assert spark.sql("""SELECT schema_of_avro('"int"', map())""").first() == ("INT",)
