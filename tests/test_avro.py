@@ -54,7 +54,9 @@ def test_an_error_names_the_position_in_the_data_schema(spark):
 
 def test_values_round_trip_through_a_union(spark):
     schema = '{"type":"record","name":"r","fields":[{"name":"u","type":["null","int","string"]}]}'
-    df = spark.sql("SELECT struct(struct(a, b) u) s FROM VALUES (1, NULL), (NULL, 'a') t(a, b)")
+    df = spark.sql(
+        "SELECT struct(struct(*) u) s FROM VALUES (1, NULL), (NULL, 'a') t(member0, member1)"
+    )
     encoded = df.select(to_avro("s", schema).alias("v"))
     assert [bytes(row.v) for row in encoded.collect()] == [b"\x02\x02", b"\x04\x02a"]
     assert texts(encoded.select(from_avro("v", schema))) == ["{{{1, null}}}", "{{{null, a}}}"]
@@ -87,3 +89,9 @@ def test_writes_with_a_given_schema(spark, tmp_path):
 
 def test_options_may_be_an_empty_map(spark):
     assert spark.sql("""SELECT schema_of_avro('"int"', map())""").first() == ("INT",)
+
+
+def test_takes_the_schema_from_a_file(spark, tmp_path):
+    path = tmp_path / "r.avsc"
+    path.write_text('{"type":"record","name":"r","fields":[{"name":"s","type":"string"}]}')
+    assert texts(read(spark, "plain.avro", avroSchemaUrl=str(path))) == ["{s}"]

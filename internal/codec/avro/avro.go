@@ -12,21 +12,25 @@
 package avro
 
 import (
+	"context"
+	"io"
 	"strconv"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
 	"github.com/firesteel-sql/firesteel/internal/codec/rebase"
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/store"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
 const (
-	maxDepth      = 1000    // of a schema or a value
-	maxParts      = 1 << 18 // of a schema, once its named types are expanded
-	maxBlockBytes = 1 << 30 // of a block, decompressed
-	maxEmptyItems = 1 << 24 // array elements that take no bytes, in one window
-	maxRecursion  = 15      // the option recursiveFieldMaxDepth, as in Spark
+	maxDepth       = 1000    // of a schema or a value
+	maxParts       = 1 << 18 // of a schema, once its named types are expanded
+	maxSchemaBytes = 16 << 20
+	maxBlockBytes  = 1 << 30 // of a block, decompressed
+	maxEmptyItems  = 1 << 24 // array elements that take no bytes, in one window
+	maxRecursion   = 15      // the option recursiveFieldMaxDepth, as in Spark
 
 	defaultSplitBytes = 8 << 20
 )
@@ -40,6 +44,7 @@ type Format struct {
 	calendar rebase.Calendar
 
 	given        *node // the option avroSchema
+	givenText    string
 	positional   bool
 	stableNames  bool
 	anyExtension bool
@@ -65,12 +70,25 @@ func ForValues(options codec.Options, settings *conf.Settings) (*Format, error) 
 		f.anyExtension = f.flag("ignoreExtension", true)
 		f.recursion = int(f.number("recursiveFieldMaxDepth", -1, -1<<31, maxRecursion))
 		f.splitBytes = f.number("splitBytes", defaultSplitBytes, 1, 1<<40)
-		if text, ok := options["avroschema"]; ok {
-			f.given = parseSchema(text)
-		} else if _, ok := options["avroschemaurl"]; ok {
-			codec.Stop(sqlerr.NotImplemented("the option avroSchemaUrl"))
+		text, given := options["avroschema"]
+		if location, ok := options["avroschemaurl"]; ok && !given {
+			text, given = readSchema(location), true
+		}
+		if given {
+			f.given, f.givenText = parseSchema(text), text
 		}
 	})
+}
+
+func readSchema(location string) string {
+	files, path, err := store.Locate(location)
+	check(err)
+	file := must(files.Open(context.Background(), path))
+	defer func() { _ = file.Close() }()
+	if file.Entry().Size > maxSchemaBytes {
+		codec.Fail("%s is larger than the limit of %d bytes", file.URI(), maxSchemaBytes)
+	}
+	return string(must(io.ReadAll(io.NewSectionReader(file, 0, file.Entry().Size))))
 }
 
 func (f *Format) flag(name string, fallback bool) bool {

@@ -71,6 +71,9 @@ func (p putter) union(t *types.Type, n *node, path string) put {
 	}
 	puts, branches := make([]put, len(members)), make([]int64, len(members))
 	for i, f := range t.Fields {
+		if f.Name != memberName(i) {
+			codec.Fail("%s is written as a union, so its field %s must be called %s", described(path), types.Quote(f.Name), memberName(i))
+		}
 		puts[i], branches[i] = p.value(f.Type, members[i], p.within(path, f.Name, i)), int64(slices.Index(n.branches, members[i]))
 	}
 	return func(dst []byte, v *vector.Vector, i int) []byte {

@@ -91,6 +91,9 @@ func widest(members []*node) *node {
 type object = map[string]any
 
 func parseSchema(text string) *node {
+	if len(text) > maxSchemaBytes {
+		codec.Fail("the schema is larger than the limit of %d bytes", maxSchemaBytes)
+	}
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
 	var tree any

@@ -89,7 +89,7 @@ func (w *walk) unionType(members []*node) *types.Type {
 		if w.drops(member) {
 			continue
 		}
-		name := "member" + strconv.Itoa(i)
+		name := memberName(i)
 		if w.stableNames {
 			name = w.options.Get("stableIdentifierPrefixForUnionType", "member_") + member.shortName()
 		}
@@ -101,6 +101,8 @@ func (w *walk) unionType(members []*node) *types.Type {
 	}
 	return types.Struct(fields...)
 }
+
+func memberName(i int) string { return "member" + strconv.Itoa(i) }
 
 var kindTypes = [...]*types.Type{
 	kindNull: types.Null, kindBoolean: types.Boolean, kindInt: types.Int, kindLong: types.Long, kindFloat: types.Float,

@@ -43,7 +43,7 @@ func (f *Format) NewWriter(schema types.Schema) (codec.Writer, error) {
 		return nil, codec.ErrEmptyStruct.New("format", "Avro")
 	}
 	return w, withSchema(func() {
-		text, p := f.options.Get("avroSchema", ""), f.putter()
+		text, p := f.givenText, f.putter()
 		if f.given == nil {
 			text = schemaText(row, false, f.options.Get("recordName", defaultRecordName), f.options.Get("recordNamespace", ""))
 		}
