@@ -146,7 +146,12 @@ func (c *columnWriter) writeValues(v *vector.Vector, s *scratch) {
 		stats.addIntegers(widen(s.numbers, vector.Values[int8](v)))
 	case kindShort:
 		c.writeIntegers(widen(s.numbers, vector.Values[int16](v)))
-	case kindInt, kindDate:
+	case kindDate:
+		for i, day := range vector.Values[int32](v)[:n] {
+			s.numbers[i] = int64(datetime.ToHybridDay(day))
+		}
+		c.writeIntegers(s.numbers)
+	case kindInt:
 		c.writeIntegers(widen(s.numbers, vector.Values[int32](v)))
 	case kindLong:
 		c.writeIntegers(vector.Values[int64](v)[:n])
@@ -213,9 +218,7 @@ func (c *columnWriter) writeDecimals(v *vector.Vector, scales []int64) {
 func (c *columnWriter) writeTimestamps(instants, numbers []int64) {
 	epoch := epochSecond(c.zone)
 	split := func(instant int64) (second, micros int64) {
-		if instant < datetime.FirstAgreedInstant {
-			instant += c.zone.Offset(instant) - c.zone.HybridOffset(instant)
-		}
+		instant = fitting(c.zone.ToHybrid(instant))
 		return datetime.FloorDiv(instant, datetime.MicrosPerSecond), datetime.FloorMod(instant, datetime.MicrosPerSecond)
 	}
 	for i, instant := range instants {

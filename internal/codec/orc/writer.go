@@ -210,7 +210,7 @@ func (e *encoder) Close() error {
 			footer = footer.withBytes(footerTypes, c.describe()).withBytes(footerStatistics, c.fileSummary.encode(c.t))
 		}
 		footer = footer.with(footerRows, e.fileRows).with(footerIndexStride, 0).with(footerWriter, ownWriter).
-			with(footerCalendar, gregorianCalendar).withBytes(footerSoftware, []byte("Firesteel"))
+			with(footerCalendar, hybridCalendar).withBytes(footerSoftware, []byte("Firesteel"))
 		statisticsBytes := e.put(e.appendChunks(nil, e.statistics))
 		script := message{}.with(scriptFooterLength, e.put(e.appendChunks(nil, footer))).
 			with(scriptCompression, int64(e.codecNumber)).with(scriptChunkSize, int64(e.chunkBytes)).
