@@ -123,6 +123,7 @@ func (d *Decoder) read(r *pb.Read) ast.Relation {
 	read := &ast.Read{Format: source.GetFormat(), Paths: source.GetPaths(), Options: source.GetOptions()}
 	if source.GetSchema() != "" {
 		read.Schema = d.schemaText(source.GetSchema())
+		d.check(types.Struct(read.Schema...).RefuseLengths())
 	}
 	return read
 }

@@ -22,16 +22,14 @@ var (
 		"Options must be given with the function `map`, and be constant.")
 	errOptionsText = sqlerr.Define("INVALID_OPTIONS.NON_STRING_TYPE", "42K06", sqlerr.Analysis,
 		"The keys and values of options must be strings, but they are a <mapType>.")
-	errBounded = sqlerr.Define("UNSUPPORTED_CHAR_OR_VARCHAR_AS_STRING", "0A000", sqlerr.Analysis,
-		"CHAR and VARCHAR are only for the columns of tables. Use STRING.")
 	errNullSample = function.Mismatch("UNEXPECTED_NULL", "The <exprName> must not be null.")
 )
 
 // Type reads argument i, which is a type as JSON or SQL, or a list of columns.
 func Type(b *function.Binding, i int) (*types.Type, error) {
 	t, err := parseType(b, i)
-	if err == nil && t.Contains(func(t *types.Type) bool { return t.Bound != types.Unbounded }) {
-		return nil, errBounded.New()
+	if err == nil {
+		err = t.RefuseLengths()
 	}
 	return t, err
 }
