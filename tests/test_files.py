@@ -121,3 +121,46 @@ def test_s3_secrets_stay_hidden(spark):
     for statement in [f"set {key}=hush", f"set {key}", "set", f"select '${{{key}}}'"]:
         shown = str(spark.sql(statement).collect())
         assert "(redacted)" in shown and "hush" not in shown
+
+
+def test_larger_files_come_first(spark, tmp_path):
+    (tmp_path / "a.csv").write_text("x,y\n1,2\n")
+    (tmp_path / "b.csv").write_text("p,q\n3,4\n5,6\n")
+    frame = spark.read.csv(str(tmp_path), header=True)
+    assert [row.p for row in frame.collect()] == ["3", "5", "1"]
+
+
+def test_a_changed_file_is_inferred_again(spark, tmp_path):
+    file = tmp_path / "a.json"
+    for second, (text, value) in enumerate([("123", 123), ('"x"', "x"), ("1.5", 1.5)]):
+        file.write_text(f'{{"a":{text}}}')
+        os.utime(file, (0, second))
+        for _ in range(2):
+            assert values(spark.read.json(str(file))) == [(value,)]
+    assert values(spark.read.json(str(file), primitivesAsString=True)) == [("1.5",)]
+
+
+@pytest.mark.parametrize(
+    ("form", "text", "want"),
+    [
+        ("csv", "1\n2,\n3,7\n4,x\n", [42, None, 7, 42]),
+        ("json", '{"a":1}\n{"b":null}\n{"b":7}\n{"b":"x"}\n{bad\n', [42, None, 7, None, None]),
+    ],
+)
+def test_a_default_stands_in_for_what_a_record_lacks(spark, tmp_path, form, text, want):
+    (tmp_path / "a").write_text(text)
+    spark.sql(f"create table lacking (a int, b int default 42) using {form} location '{tmp_path}'")
+    try:
+        assert [row.b for row in spark.sql("select b from lacking").collect()] == want
+    finally:
+        spark.sql("drop table lacking")
+
+
+def test_partition_values_may_stay_text(spark, table):
+    spark.conf.set("spark.sql.sources.partitionColumnTypeInference.enabled", "false")
+    assert values(spark.read.parquet(str(table)).select("p").distinct()) == [("0",), ("1",)]
+
+
+def test_a_readers_schema_has_no_lengths(spark, table):
+    frame = spark.read.schema("id char(3)").parquet(str(table))
+    assert condition(frame.collect) == "UNSUPPORTED_CHAR_OR_VARCHAR_AS_STRING"

@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 from pyspark.errors import PySparkException
-from pyspark.sql import functions as F
+from pyspark.sql.connect import functions as F
 from pyspark.sql.types import StructType
 
 

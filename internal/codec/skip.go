@@ -13,3 +13,10 @@ type Skipper interface {
 // FieldPicker is a [Format] whose decoders read a struct with some of its fields
 // left out, and do less work for it.
 type FieldPicker interface{ PicksFields() }
+
+// Lacker is a [Decoder] that can tell a null from a value that the file lacks,
+// for a column whose metadata holds a default.
+type Lacker interface {
+	// Lacks is asked about a row of the window that Column has given as null.
+	Lacks(i, row int) bool
+}

@@ -129,9 +129,6 @@ func setLocation(d *catalog.Database, t *catalog.Table, location string) (err er
 }
 
 func (r *Runner) addColumns(ctx context.Context, t *catalog.Table, added types.Schema) error {
-	if err := r.refuseDefaultsOverFiles(ctx, t, added); err != nil {
-		return err
-	}
 	for _, column := range added {
 		if r.column(t.Columns(), column.Name) >= 0 {
 			return errColumnExists.New("columnName", types.Quote(r.fold(column.Name)))
@@ -139,7 +136,7 @@ func (r *Runner) addColumns(ctx context.Context, t *catalog.Table, added types.S
 			return errOperation.New("tableName", t.Quoted(), "operation", "ADD COLUMN with NOT NULL")
 		}
 	}
-	added, err := r.storedColumns(ctx, added, "ALTER TABLE ADD COLUMNS")
+	added, err := r.storedColumns(ctx, t.Format, added, "ALTER TABLE ADD COLUMNS")
 	t.Schema = slices.Insert(t.Schema, len(t.Schema)-len(t.PartitionBy), added...)
 	if err == nil && t.Kind == catalog.Managed {
 		err = file.CheckWrite(r.writeSpec(t, nil, nil))

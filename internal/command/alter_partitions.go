@@ -144,7 +144,7 @@ func (r *Runner) renamePartition(ctx context.Context, t *catalog.Table, a *ast.R
 	if err != nil {
 		return err
 	}
-	return r.inStore(ctx, t.Location, func(s store.Store, root string) error {
+	return r.inStore(ctx, t.Location, t.Options, func(s store.Store, root string) error {
 		source, target := path.Join(root, from.folder(t)), path.Join(root, to.folder(t))
 		if _, err := s.Stat(ctx, source); errors.Is(err, fs.ErrNotExist) {
 			return from.error(errNoPartition, t)

@@ -13,7 +13,10 @@ import (
 
 const maxBuckets = 100_000
 
+var formatsWithDefaults = []string{"csv", "json", "orc", "parquet"}
+
 var (
+	errNoDefaults   = analysis("DEFAULT_UNSUPPORTED", "42623", "<statementType> cannot give a column a DEFAULT in the format <dataSource>.")
 	errColumnExists = analysis("COLUMN_ALREADY_EXISTS", "42711", "The column <columnName> already exists.")
 	errNoSuchColumn = analysis("COLUMN_NOT_DEFINED_IN_TABLE", "42703",
 		"<colType> column <colName> is not defined in table <tableName>, whose columns are <tableCols>.")
@@ -24,7 +27,7 @@ var (
 )
 
 // storedColumns checks columns, and returns them as the catalog keeps them.
-func (r *Runner) storedColumns(ctx context.Context, columns types.Schema, statement string) (types.Schema, error) {
+func (r *Runner) storedColumns(ctx context.Context, format string, columns types.Schema, statement string) (types.Schema, error) {
 	columns = columns.AsNullable()
 	seen := make(map[string]bool, len(columns))
 	for i, column := range columns {
@@ -37,11 +40,11 @@ func (r *Runner) storedColumns(ctx context.Context, columns types.Schema, statem
 			column = column.WithMeta(types.DeclaredTypeKey, new(declaredText(column.Type)))
 			column.Type = plain
 		}
-		if text, ok := column.Meta(types.DefaultKey); ok {
-			column = column.WithMeta(types.ExistsDefaultKey, &text)
+		if _, ok := column.Meta(types.DefaultKey); ok && !slices.Contains(formatsWithDefaults, strings.ToLower(format)) {
+			return nil, errNoDefaults.New("statementType", statement, "dataSource", format)
 		}
-		columns[i] = column.WithMeta(types.GeneratedNameKey, nil)
-		if err := resolve.CheckDefault(ctx, columns[i], statement, r.Env); err != nil {
+		var err error
+		if columns[i], err = resolve.WithExistsDefault(ctx, column.WithMeta(types.GeneratedNameKey, nil), statement, r.Env); err != nil {
 			return nil, err
 		}
 	}
@@ -59,7 +62,7 @@ func declaredText(t *types.Type) string {
 // arrange checks a table's columns, partitions and buckets, and moves the
 // partition columns to the end.
 func (r *Runner) arrange(ctx context.Context, t *catalog.Table) error {
-	columns, err := r.storedColumns(ctx, t.Columns(), "CREATE TABLE")
+	columns, err := r.storedColumns(ctx, t.Format, t.Columns(), "CREATE TABLE")
 	if err != nil {
 		return err
 	}

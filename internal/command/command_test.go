@@ -76,7 +76,6 @@ func TestWhatIsNotBuiltIsRefused(t *testing.T) {
 	script(t, t.TempDir(),
 		[2]string{"CREATE TABLE IDENTIFIER(:name) (a INT, b INT) PARTITIONED BY (b)", ""},
 		[2]string{"INSERT INTO IDENTIFIER(:name) VALUES (1, 2)", ""},
-		[2]string{"ALTER TABLE t ADD COLUMN c INT DEFAULT 3", "NOT_IMPLEMENTED"},
 		[2]string{"ALTER TABLE t ADD PARTITION (b = 3) LOCATION 'elsewhere'", "NOT_IMPLEMENTED"},
 		[2]string{"ALTER TABLE t SET LOCATION 'elsewhere'", "NOT_IMPLEMENTED"},
 		[2]string{"CREATE VIEW v AS SELECT * FROM IDENTIFIER(:name)", "NOT_IMPLEMENTED"},

@@ -121,7 +121,7 @@ func (r *Runner) fromColumns(ctx context.Context, t *catalog.Table) error {
 	if t.Kind == catalog.External && t.PartitionBy == nil {
 		paths = []string{t.Location}
 	}
-	opened, err := r.Env.Catalog.Open(ctx, t.Format, paths, t.Columns(), t.Options)
+	opened, err := r.Env.Catalog.Open(ctx, t.Format, paths, t.Columns(), readOptions(t, nil))
 	if err != nil {
 		if !inferred && sqlerr.Of(err).Name == "PATH_NOT_FOUND" {
 			return nil
@@ -135,21 +135,6 @@ func (r *Runner) fromColumns(ctx context.Context, t *catalog.Table) error {
 	for i, column := range t.Schema {
 		if at := r.column(declared, column.Name); at >= 0 {
 			t.Schema[i] = declared[at]
-		}
-	}
-	return r.refuseDefaultsOverFiles(ctx, t, declared)
-}
-
-// refuseDefaultsOverFiles refuses new columns with a DEFAULT for a table that
-// has files, in which Spark would read the default where we would read NULL.
-func (r *Runner) refuseDefaultsOverFiles(ctx context.Context, t *catalog.Table, added types.Schema) error {
-	for _, column := range added {
-		if _, ok := column.Meta(types.DefaultKey); ok && t.Location != "" {
-			occupied, err := r.occupied(ctx, t.Location)
-			if occupied {
-				err = sqlerr.NotImplemented("a DEFAULT for rows that are already stored; add the column, and then ALTER COLUMN … SET DEFAULT")
-			}
-			return err
 		}
 	}
 	return nil
@@ -177,7 +162,7 @@ func (r *Runner) fromQuery(ctx context.Context, t *catalog.Table, s *ast.CreateT
 	}
 	return func(location string) (err error) {
 		if t.Kind == catalog.External && (s.Mode == ast.ErrorIfExists || s.Mode == ast.Ignore) {
-			if occupied, err := r.occupied(ctx, location); err != nil || occupied {
+			if occupied, err := r.occupied(ctx, location, t.Options); err != nil || occupied {
 				return cmp.Or(err, error(errOccupied.New("tablePath", location)))
 			}
 		}

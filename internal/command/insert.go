@@ -43,6 +43,14 @@ func (r *Runner) writeSpec(t *catalog.Table, rows plan.Node, options map[string]
 	}
 	if rows != nil {
 		spec.Schema = plan.SchemaOf(rows)
+		// JSON must spell out a null that would otherwise be read as the default.
+		for _, column := range t.Schema {
+			if text, ok := column.Meta(types.ExistsDefaultKey); ok {
+				if at := r.column(spec.Schema, column.Name); at >= 0 {
+					spec.Schema[at] = spec.Schema[at].WithMeta(types.ExistsDefaultKey, &text)
+				}
+			}
+		}
 	}
 	if t.Buckets != nil {
 		spec.Buckets = file.Buckets(*t.Buckets)

@@ -167,8 +167,8 @@ func (r *Runner) matchingPartitions(ctx context.Context, t *catalog.Table, p par
 }
 
 // inStore runs do on the path of a location, and labels its errors.
-func (r *Runner) inStore(ctx context.Context, location string, do func(s store.Store, root string) error) error {
-	s, root, err := file.Locate(location, nil, r.Env.Call.Settings)
+func (r *Runner) inStore(ctx context.Context, location string, options map[string]string, do func(s store.Store, root string) error) error {
+	s, root, err := file.Locate(location, merged(options), r.Env.Call.Settings)
 	if err == nil {
 		err = do(s, root)
 	}
@@ -180,7 +180,7 @@ func (r *Runner) inStore(ctx context.Context, location string, do func(s store.S
 
 // partitionFolders lists the folders under a table's location that could be its partitions, sorted.
 func (r *Runner) partitionFolders(ctx context.Context, t *catalog.Table) (folders []string, err error) {
-	err = r.inStore(ctx, t.Location, func(s store.Store, root string) error {
+	err = r.inStore(ctx, t.Location, t.Options, func(s store.Store, root string) error {
 		return commit.Read(ctx, s, func(w *commit.Watch) error {
 			if err = w.Enter(ctx, root); err == nil {
 				folders, err = listPartitions(ctx, s, root, t.PartitionBy)
@@ -213,7 +213,7 @@ func listPartitions(ctx context.Context, s store.Store, root string, columns []s
 }
 
 func (r *Runner) makeFolders(ctx context.Context, t *catalog.Table, folders []string) error {
-	return r.inStore(ctx, t.Location, func(s store.Store, root string) (err error) {
+	return r.inStore(ctx, t.Location, t.Options, func(s store.Store, root string) (err error) {
 		for i := 0; i < len(folders) && err == nil; i++ {
 			err = s.MakeFolder(ctx, path.Join(root, folders[i]))
 		}
@@ -222,8 +222,8 @@ func (r *Runner) makeFolders(ctx context.Context, t *catalog.Table, folders []st
 }
 
 // occupied reports whether anything is at a location, other than an empty folder.
-func (r *Runner) occupied(ctx context.Context, location string) (found bool, err error) {
-	err = r.inStore(ctx, location, func(s store.Store, root string) error {
+func (r *Runner) occupied(ctx context.Context, location string, options map[string]string) (found bool, err error) {
+	err = r.inStore(ctx, location, options, func(s store.Store, root string) error {
 		entry, err := s.Stat(ctx, root)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
@@ -13,7 +14,6 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/resolve"
 	"github.com/firesteel-sql/firesteel/internal/source"
 	"github.com/firesteel-sql/firesteel/internal/source/file"
-	"github.com/firesteel-sql/firesteel/internal/source/memtable"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 )
 
@@ -105,9 +105,16 @@ func merged(sets ...map[string]string) map[string]string {
 	return options
 }
 
+func readOptions(t *catalog.Table, given map[string]string) map[string]string {
+	options := merged(t.Options, given)
+	options[file.PartitionCountOption] = strconv.Itoa(len(t.PartitionBy))
+	delete(options, "path") // with no paths, the table is empty
+	return options
+}
+
 // open lists a table's files.
 func (r *Runner) open(ctx context.Context, t *catalog.Table, given map[string]string) (source.Table, error) {
-	options, paths := merged(t.Options, given), []string{t.Location}
+	options, paths := readOptions(t, given), []string{t.Location}
 	switch {
 	case t.Kind == catalog.Managed:
 		paths[0] = file.Literally(t.Location)
@@ -124,14 +131,11 @@ func (r *Runner) open(ctx context.Context, t *catalog.Table, given map[string]st
 			}
 		}
 	}
-	if paths == nil {
-		return memtable.New(t.Columns(), nil), nil
-	}
 	opened, err := r.Env.Catalog.Open(ctx, t.Format, paths, t.Columns(), options)
-	switch {
-	case err != nil && sqlerr.Of(err).Name == "PATH_NOT_FOUND" && len(paths) == 1:
-		return memtable.New(t.Columns(), nil), nil
-	case err != nil:
+	if err != nil && sqlerr.Of(err).Name == "PATH_NOT_FOUND" && len(paths) == 1 {
+		opened, err = r.Env.Catalog.Open(ctx, t.Format, nil, t.Columns(), options)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if names := opened.Schema().Names(); len(names) < len(t.Schema) || !slices.EqualFunc(names[:len(t.Schema)], t.Columns().Names(), strings.EqualFold) {

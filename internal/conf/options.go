@@ -24,6 +24,7 @@ var (
 		{"spark.sql.csv.parser.columnPruning.enabled", "csv", []string{"csvColumnPruning"}},
 		{"spark.sql.legacy.javaCharsets", "", []string{"javaCharsets"}},
 		{"spark.sql.avro.datetimeRebaseModeInRead", "avro", []string{"datetimeRebaseMode"}},
+		carried("", "spark.sql.sources.partitionColumnTypeInference.enabled"),
 		{"spark.sql.orc.mergeSchema", "orc", []string{"mergeSchema"}},
 		{"orc.force.positional.evolution", "orc", []string{"orc.force.positional.evolution"}},
 		{"orc.force.positional.evolution.level", "orc", []string{"orc.force.positional.evolution.level"}},

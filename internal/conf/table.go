@@ -57,6 +57,7 @@ var Table = []Setting{
 	{"spark.sql.parquet.int96RebaseModeInWrite", "CORRECTED", Honoured, oneOf("CORRECTED", "EXCEPTION", "LEGACY")},
 	{"spark.sql.parquet.fieldId.write.enabled", "true", Honoured, boolean},
 	{"spark.sql.parquet.writeLegacyFormat", "false", Honoured, boolean},
+	{"spark.sql.sources.partitionColumnTypeInference.enabled", "true", Honoured, boolean},
 	{"spark.sql.parquet.mergeSchema", "false", Honoured, boolean},
 	{"spark.sql.parquet.outputTimestampType", "INT96", Honoured, oneOf("INT96", "TIMESTAMP_MICROS", "TIMESTAMP_MILLIS")},
 
@@ -133,7 +134,7 @@ var Table = []Setting{
 	{"spark.sql.preserveCharVarcharTypeInfo", "false", Fixed, boolean},
 	{"spark.sql.readSideCharPadding", "true", Fixed, boolean},
 	{"spark.sql.retainGroupColumns", "true", Fixed, boolean},
-	{"spark.sql.sources.partitionColumnTypeInference.enabled", "true", Fixed, boolean},
+	{"spark.sql.jsonGenerator.writeNullIfWithDefaultValue", "true", Fixed, boolean},
 	{"spark.sql.storeAssignmentPolicy", "ANSI", Fixed, nil},
 	{"spark.sql.timestampType", "TIMESTAMP_LTZ", Fixed, nil},
 }

@@ -51,7 +51,11 @@ func (q *stages) View(name []string) (*resolve.View, bool) { return q.session.na
 
 func (q *stages) Open(ctx context.Context, format string, paths []string, schema types.Schema, options map[string]string) (source.Table, error) {
 	format = q.session.formatOrDefault(format)
-	return file.Open(ctx, format, paths, schema, q.session.Conf.ReadOptions(format, options), q.env.Call.Settings)
+	table, err := q.session.inferences.Open(ctx, format, paths, schema, q.session.Conf.ReadOptions(format, options), q.env.Call.Settings)
+	if err != nil {
+		return nil, err
+	}
+	return table, file.SetDefaults(table, func(column types.Field) (types.Value, error) { return resolve.ExistsDefault(ctx, column, q.env) })
 }
 
 func (s *Session) formatOrDefault(format string) string {

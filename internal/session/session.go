@@ -5,14 +5,16 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/command"
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/parser"
+	"github.com/firesteel-sql/firesteel/internal/source/file"
 )
 
 // Session is one user's settings and temporary views.
 type Session struct {
 	Conf *conf.Store
 
-	engine *Engine
-	names  *command.State
+	engine     *Engine
+	names      *command.State
+	inferences file.Inferences
 }
 
 // NewSession returns a session with the engine's settings and no views.

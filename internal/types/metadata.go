@@ -16,6 +16,9 @@ const (
 
 // Meta returns a string in the field's metadata.
 func (f Field) Meta(key string) (value string, ok bool) {
+	if f.Metadata == "" {
+		return "", false
+	}
 	members, _ := parseObject([]byte(f.Metadata)) // it was checked when it was set
 	for _, m := range members {
 		if m.key == key {
@@ -23,6 +26,12 @@ func (f Field) Meta(key string) (value string, ok bool) {
 		}
 	}
 	return value, ok
+}
+
+// HasExistsDefault reports whether a value stands in for the field where a file lacks it.
+func (f Field) HasExistsDefault() bool {
+	_, ok := f.Meta(ExistsDefaultKey)
+	return ok
 }
 
 // WithMeta returns the field with a string in its metadata, or if value is nil, without the key.

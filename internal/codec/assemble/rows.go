@@ -84,6 +84,9 @@ func (w *Windows) Advance() int {
 	return w.to - w.from
 }
 
+// First returns the place of the window among the rows that were loaded.
+func (w *Windows) First() int { return w.from }
+
 // Column returns the given rows of the window, or all of them for nil.
 func (w *Windows) Column(i int, rows []uint32) (*vector.Vector, error) {
 	v := w.all.Children[i]

@@ -36,7 +36,7 @@ func (f *Format) newParser(columns types.Schema, w *window) parser {
 		p.fields = append(p.fields, positions[column.Name]-1)
 		wanted += min(1, positions[column.Name])
 	}
-	p.counts = !f.pruning || wanted == len(f.data)
+	p.counts = !f.pruning || wanted == len(f.data) || slices.ContainsFunc(f.data, types.Field.HasExistsDefault)
 	return p
 }
 
@@ -187,6 +187,15 @@ func (d *decoder) Column(i int, rows []uint32) (*vector.Vector, error) {
 		return &d.gathered[i], nil
 	}
 	return v, nil
+}
+
+// Lacks implements [codec.Lacker]. As in Spark, a malformed value counts too.
+func (d *decoder) Lacks(i, row int) bool {
+	if d.fields[i] < 0 {
+		return false
+	}
+	d.gather(d.fields[i], d.kept[row:row+1])
+	return int(d.window.records[d.kept[row]].fields) <= d.fields[i] || d.cells[0].start != missing
 }
 
 func (d *decoder) Close() { d.records.close() }

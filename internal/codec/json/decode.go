@@ -24,6 +24,7 @@ type target struct {
 	kind    types.Kind
 	fields  *keys[target] // of a struct
 	element *target       // of an array or a map
+	nulls   *nullRows     // of a column with a default
 }
 
 func newTarget(c, corrupt *assemble.Column) target {
@@ -55,6 +56,7 @@ type decoder struct {
 	// verbatim keeps the text of what is no string, in a string column.
 	verbatim bool
 	spare    []byte
+	nulls    map[int]*nullRows // by column
 
 	misfit     *types.Type // the type that the record's first wrong value lacks
 	misfitFrom int
@@ -102,7 +104,11 @@ func (d *decoder) finish(first int, ok bool, from int) error {
 		d.rows.Truncate(first)
 		d.rows.Add()
 	}
-	if d.rows.Malformed(first, d.text, from, d.end) {
+	goesOn := d.rows.Malformed(first, d.text, from, d.end)
+	for _, nulls := range d.nulls {
+		nulls.setFrom(first, d.rows.Len)
+	}
+	if goesOn {
 		return nil
 	}
 	err := d.malformed(from)
@@ -178,6 +184,9 @@ func (d *decoder) value(t *target, row, i int) (next int, ok bool) {
 	case c == 'n':
 		if t.column.IsSet(row) {
 			t.column.Erase(row, row+1)
+		}
+		if t.nulls != nil {
+			*t.nulls = append(*t.nulls, row)
 		}
 		return d.literal(i), true
 	case d.isQuote(c):

@@ -119,7 +119,7 @@ type fileDecoder struct {
 func (f *format) NewDecoder(columns types.Schema, windowRows int) codec.Decoder {
 	return &fileDecoder{
 		Windows: assemble.Windows{Size: windowRows}, input: input{format: f},
-		decoder:  newDecoder(types.Struct(columns...), f.read, !f.recoded),
+		decoder:  newDecoder(types.Struct(columns...), f.read, !f.recoded).notingNulls(),
 		counting: len(columns) == 0 && f.read.policy.Mode == record.Permissive,
 	}
 }
@@ -135,6 +135,9 @@ func (f *fileDecoder) Open(file store.File, layout codec.Layout, block int) erro
 
 func (f *fileDecoder) Next() (rows int, err error) {
 	for rows = f.Advance(); rows == 0 && !f.done; rows = f.Advance() {
+		for _, nulls := range f.decoder.nulls {
+			nulls.setFrom(0, 0)
+		}
 		switch f.decoder.rows.Reset(); {
 		case f.streaming:
 			f.done, err = f.decodeElements()

@@ -40,6 +40,8 @@ type source struct {
 	v     *vector.Vector
 	parts []source
 	t     *types.Type
+	// defaulted says that a null which is left out would be read as a default.
+	defaulted bool
 }
 
 // NewPrinter returns a printer of values of type t.
@@ -64,7 +66,7 @@ func (p *Printer) clone() *Printer {
 }
 
 func (p *Printer) newSource(f types.Field) source {
-	s := source{kind: f.Type.Kind, t: f.Type, label: append(appendString([]byte{','}, []byte(f.Name)), ':')}
+	s := source{kind: f.Type.Kind, t: f.Type, defaulted: f.HasExistsDefault(), label: append(appendString([]byte{','}, []byte(f.Name)), ':')}
 	s.label = slices.Grow(s.label, shortLabel)
 	for _, part := range f.Type.Parts() {
 		s.parts = append(s.parts, p.newSource(part))
@@ -158,7 +160,7 @@ func (p *Printer) object(dst []byte, s *source, row int) []byte {
 	for f := range s.parts {
 		field := &s.parts[f]
 		i, ok := field.locate(row)
-		if !ok && p.skipNulls {
+		if !ok && p.skipNulls && !field.defaulted {
 			continue
 		}
 		if n := len(dst); len(field.label) <= shortLabel && cap(dst)-n >= shortLabel {

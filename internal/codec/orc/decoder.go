@@ -29,6 +29,7 @@ type column struct {
 	root     reader
 	stripe   *stripe // the one that it has opened
 	at       int64   // the next row in that
+	lacking  bool
 	selected vector.Vector
 }
 
@@ -61,10 +62,13 @@ func (d *decoder) bind(f *footer) {
 		declared, _ := field.Meta(types.DeclaredTypeKey)
 		c.binder = binder{footer: f, name: field.Name, padded: strings.Count(declared, "char(") > strings.Count(declared, "varchar(")}
 		n, m := f.column(field.Name)
-		c.root = c.bind(n, field.Type, m)
+		c.root, c.lacking = c.bind(n, field.Type, m), n == nil
 	}
 	d.footer = f
 }
+
+// Lacks implements [codec.Lacker].
+func (d *decoder) Lacks(i, _ int) bool { return d.columns[i].lacking }
 
 func (d *decoder) Next() (int, error) {
 	d.start += int64(d.window)

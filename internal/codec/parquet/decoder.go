@@ -26,6 +26,7 @@ type decoder struct {
 type column struct {
 	binder
 	root     *assembler
+	lacking  bool
 	selected vector.Vector
 }
 
@@ -61,10 +62,14 @@ func (d *decoder) Open(file store.File, layout codec.Layout, block int) error {
 func (d *decoder) bind(f *footer) {
 	for i, field := range d.fields {
 		c := &d.columns[i]
-		c.footer = f
-		c.root = c.field(f.find(f.root, field), field.Type, level{})
+		stored := f.find(f.root, field)
+		c.footer, c.lacking = f, stored == nil
+		c.root = c.field(stored, field.Type, level{})
 	}
 }
+
+// Lacks implements [codec.Lacker].
+func (d *decoder) Lacks(i, _ int) bool { return d.columns[i].lacking }
 
 func (d *decoder) Next() (int, error) {
 	if d.window = 0; len(d.spans) > 0 {

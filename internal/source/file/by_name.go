@@ -28,7 +28,7 @@ var errExtension = sqlerr.Define("UNKNOWN_FILE_EXTENSION", "42K02", sqlerr.Analy
 	"Cannot tell the format of <path>, whose name ends in none of <extensions>. Name the format, as in csv.`path`.")
 
 // openByName returns the table of FROM 'name'.
-func openByName(ctx context.Context, name string, given map[string]string, settings *conf.Settings) (source.Table, error) {
+func (s *Inferences) openByName(ctx context.Context, name string, given map[string]string, settings *conf.Settings) (source.Table, error) {
 	plain := strings.TrimRight(name, "/")
 	if compress.ForFile(plain) != nil {
 		plain = strings.TrimSuffix(plain, path.Ext(plain))
@@ -39,14 +39,14 @@ func openByName(ctx context.Context, name string, given map[string]string, setti
 	}
 	options := codec.NewOptions(given)
 	options["mode"] = options.Get("mode", "FAILFAST") // nothing becomes NULL silently
-	table, err := Open(ctx, format, []string{name}, nil, options, settings)
+	table, err := s.Open(ctx, format, []string{name}, nil, options, settings)
 	if malformed, ok := errors.AsType[*sqlerr.Error](err); ok && format == "json" && options["multiline"] == "" {
 		// An array that spans lines is the whole file. Objects might follow one
 		// another, and multiLine would read only the first.
 		switch strings.TrimSpace(malformed.Params["badRecord"]) {
 		case "[":
 			options["multiline"] = "true"
-			if whole, err := Open(ctx, format, []string{name}, nil, options, settings); err == nil {
+			if whole, err := s.Open(ctx, format, []string{name}, nil, options, settings); err == nil {
 				return whole, nil
 			}
 		case "{":

@@ -227,8 +227,8 @@ func TestMergeSchema(t *testing.T) {
 	root, merge := t.TempDir(), map[string]string{"mergeSchema": "true"}
 	save(t, WriteSpec{Path: root + "/k=1"}, ints(1))
 	save(t, WriteSpec{Path: root + "/k=2"}, ints(2), []types.Value{"b"})
-	expect(t, load(t, root, nil, nil), "struct<x:int,k:int> 1|1 2|2")
-	expect(t, load(t, root, nil, merge), "struct<x:int,p:string,k:int> 1||1 2|b|2")
+	expect(t, load(t, root, nil, nil), "struct<x:int,k:int> 2|2 1|1")
+	expect(t, load(t, root, nil, merge), "struct<x:int,p:string,k:int> 2|b|2 1||1")
 	save(t, WriteSpec{Path: root + "/k=3", Schema: types.Schema{{Name: "p", Type: types.Int}}}, ints(3))
 	expect(t, load(t, root, nil, merge), "CANNOT_MERGE_SCHEMAS")
 }

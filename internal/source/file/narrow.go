@@ -14,7 +14,7 @@ type narrowed struct {
 
 // Narrow implements [source.Narrower].
 func (t *table) Narrow(schema types.Schema) source.Table {
-	if _, ok := t.format.(codec.FieldPicker); !ok {
+	if _, ok := t.format.(codec.FieldPicker); !ok || len(t.defaults) > 0 {
 		return nil
 	}
 	return &narrowed{t, schema}

@@ -45,6 +45,8 @@ type readerColumn struct {
 	constant vector.Vector
 	whole    *vector.Vector // the window, if it was decoded in advance
 	out      vector.Vector
+	standIn  types.Value // the default, where a file lacks the column
+	filled   vector.Vector
 }
 
 func (t *table) NewReader(columns []int, windowRows int) source.Reader {
@@ -56,7 +58,7 @@ func (t *table) newReader(schema types.Schema, columns []int, windowRows int) so
 	var decoded types.Schema
 	for i, column := range columns {
 		c := &r.columns[i]
-		c.position, c.decoded = column, -1
+		c.position, c.decoded, c.standIn = column, -1, t.defaults[column]
 		if column < len(t.schema) && !slices.Contains(t.partitionColumns, column) {
 			c.decoded, decoded = len(decoded), append(decoded, schema[column])
 		}
@@ -111,7 +113,7 @@ func (r *reader) nextWindow() (err error) {
 	// Damage must show before any of the window's rows are passed on.
 	for i := 0; i < len(r.columns) && err == nil; i++ {
 		if c := &r.columns[i]; c.decoded >= 0 {
-			c.whole, err = r.decoder.Column(c.decoded, nil)
+			c.whole, err = r.decode(c, nil)
 		}
 	}
 	return err
@@ -201,7 +203,7 @@ func (r *reader) column(position int) *readerColumn {
 }
 
 func (r *reader) decodedAt(position int) int {
-	if c := r.column(position); c != nil {
+	if c := r.column(position); c != nil && c.standIn == nil {
 		return c.decoded
 	}
 	return -1
@@ -216,7 +218,7 @@ func (r *reader) Column(i int, rows []uint32) (*vector.Vector, error) {
 		c.out.Gather(c.whole, rows)
 		return &c.out, nil
 	case c.decoded >= 0:
-		return r.decoder.Column(c.decoded, rows)
+		return r.decode(c, rows)
 	case rows == nil:
 		rows = vector.Identity(r.window)
 	}

@@ -12,7 +12,7 @@ import (
 
 // inferFromRows has a format whose files hold no schema work one out.
 func (t *table) inferFromRows(ctx context.Context, format codec.RowFormat, files []dataFile) (types.Schema, error) {
-	files, layouts, err := t.inspectAll(ctx, files)
+	files, layouts, err := t.inspectAll(ctx, t.inReadingOrder(files))
 	if err != nil {
 		return nil, err
 	}

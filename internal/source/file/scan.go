@@ -66,6 +66,7 @@ func (t *table) ChosenSplits(ctx context.Context, filters []source.Filter, choos
 	if err != nil {
 		return nil, err
 	}
+	all = t.inReadingOrder(all)
 	s := splitter{filter: source.Filter{Op: source.And, Children: filters}, wholeFiles: t.ignoring.corrupt}
 	var files []*dataFile
 	var starts []int64
@@ -151,6 +152,9 @@ func (t *table) partitionBounds(file *dataFile, column int) source.ColumnStatist
 func (t *table) bounds(file *dataFile, layout codec.Layout, column int) []source.ColumnStatistics {
 	if column >= len(t.schema) || slices.Contains(t.partitionColumns, column) {
 		return slices.Repeat([]source.ColumnStatistics{t.partitionBounds(file, column)}, len(layout.Blocks()))
+	}
+	if t.defaults[column] != nil { // a file that lacks the column would claim nulls
+		return make([]source.ColumnStatistics, len(layout.Blocks()))
 	}
 	return layout.Bounds(t.schema[column])
 }

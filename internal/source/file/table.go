@@ -3,6 +3,7 @@ package file
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -28,6 +29,10 @@ var (
 		"The partition folders of <table> have changed since it was opened. Read it again.")
 )
 
+// PartitionCountOption says how many of a given schema's last columns are partition
+// columns, for when there are no folders to tell by.
+const PartitionCountOption = "__partition_count"
+
 // table is the files under some paths. Its schema is fixed when it is opened, and
 // each statement reads the files that are there when it starts.
 type table struct {
@@ -39,8 +44,9 @@ type table struct {
 	ignoring  ignoring
 
 	schema           types.Schema
-	columns          types.Schema // schema, and then the file columns
-	partitionColumns []int        // positions in schema, from the outermost folder
+	columns          types.Schema        // schema, and then the file columns
+	partitionColumns []int               // positions in schema, from the outermost folder
+	defaults         map[int]types.Value // by position in schema
 
 	mutex      sync.Mutex
 	layouts    map[string]inspected // by path
@@ -56,8 +62,13 @@ type inspected struct {
 // Open returns the table in the given files, folders and globs. A nil schema is
 // taken from the files.
 func Open(ctx context.Context, format string, paths []string, schema types.Schema, options map[string]string, settings *conf.Settings) (source.Table, error) {
+	return new(Inferences).Open(ctx, format, paths, schema, options, settings)
+}
+
+// Open is [Open], but infers no schema again while the files are unchanged.
+func (s *Inferences) Open(ctx context.Context, format string, paths []string, schema types.Schema, options map[string]string, settings *conf.Settings) (source.Table, error) {
 	if format == ast.FormatByName {
-		return openByName(ctx, paths[0], options, settings)
+		return s.openByName(ctx, paths[0], options, settings)
 	}
 	a, err := newAccess(format, options, settings)
 	if err != nil {
@@ -76,9 +87,12 @@ func Open(ctx context.Context, format string, paths []string, schema types.Schem
 	}
 	given := len(schema) > 0
 	if !given {
-		if schema, err = t.inferSchema(ctx, files); err != nil {
+		if schema, err = s.infer(ctx, t, settings, files); err != nil {
 			return nil, err
 		}
+	}
+	if n, _ := strconv.Atoi(t.options[PartitionCountOption]); len(files) == 0 && n > 0 && n < len(schema) {
+		names, texts = schema[len(schema)-n:].Names(), make([][]string, n)
 	}
 	if err := t.checkNames(schema); err != nil {
 		return nil, err
@@ -178,6 +192,8 @@ func (t *table) setSchema(schema types.Schema, given bool, names []string, texts
 		if at >= 0 && given {
 			column = schema[at]
 			schema, at = slices.Delete(schema, at, at+1), -1
+		} else if strings.EqualFold(t.options.Get("spark.sql.sources.partitionColumnTypeInference.enabled", ""), "false") {
+			column.Type = types.String
 		} else {
 			column.Type = inferType(texts[i])
 		}
