@@ -164,3 +164,16 @@ def test_partition_values_may_stay_text(spark, table):
 def test_a_readers_schema_has_no_lengths(spark, table):
     frame = spark.read.schema("id char(3)").parquet(str(table))
     assert condition(frame.collect) == "UNSUPPORTED_CHAR_OR_VARCHAR_AS_STRING"
+
+
+def test_a_format_may_go_by_its_package(spark, tmp_path):
+    spark.range(1).write.format("com.databricks.spark.csv").save(str(tmp_path / "t"))
+    assert values(spark.read.load(str(tmp_path / "t"), "com.databricks.spark.csv")) == [("0",)]
+
+
+def test_no_option_is_ignored(spark, tmp_path):
+    file = tmp_path / "a"
+    file.write_text("<r><b>1</b></r>")
+    assert condition(spark.read.csv(str(file), inferSchema=True, samplingRatio=0).collect)
+    by_line = spark.read.options(rowTag="r", multiLine=False).xml(str(file))
+    assert condition(by_line.collect) == "NOT_IMPLEMENTED"  # Spark reads a row from each line

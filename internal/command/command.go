@@ -115,7 +115,7 @@ func (r *Runner) format(given string) string {
 	if given == "" {
 		given, _ = r.Conf.Get(conf.DefaultFormatKey)
 	}
-	return given
+	return file.ShortName(given)
 }
 
 func quoted(names []string, separator string) string {

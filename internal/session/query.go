@@ -60,7 +60,7 @@ func (q *stages) Open(ctx context.Context, format string, paths []string, schema
 
 func (s *Session) formatOrDefault(format string) string {
 	preferred, _ := s.Conf.Get(conf.DefaultFormatKey)
-	return cmp.Or(format, preferred)
+	return file.ShortName(cmp.Or(format, preferred))
 }
 
 func (s *Session) resolve(ctx context.Context, query ast.Relation) (q *stages, err error) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
+	"github.com/firesteel-sql/firesteel/internal/codec/assemble"
 	"github.com/firesteel-sql/firesteel/internal/codec/record"
 	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/store"
@@ -30,6 +31,9 @@ func (f *Format) InferSchema(files codec.Files) (types.Schema, error) {
 	}
 	found := slices.Repeat([]*types.Type{types.Null}, len(first))
 	if f.inferTypes {
+		if err := assemble.CheckSamplingRatio(f.options); err != nil {
+			return nil, err
+		}
 		blocks, err := codec.MapBlocks(files, func() codec.BlockVisitor[[]*types.Type] {
 			g := &guesser{converter: converter{Format: f}, records: f.newRecords(), width: len(first), headerLine: line}
 			return g.block

@@ -123,5 +123,8 @@ func (f *format) Bind(schema types.Schema) (codec.Format, error) {
 	if f.readErr != nil {
 		return nil, f.readErr
 	}
+	if multiLine, err := f.options.Bool("multiLine", true); !multiLine {
+		return nil, cmp.Or(err, error(sqlerr.NotImplemented("XML files with multiLine set to false")))
+	}
 	return f, f.read.checkSchema(schema)
 }

@@ -41,6 +41,23 @@ var formats = map[string]registration{
 	"parquet":    {"Parquet", parquet.New},
 }
 
+// ShortName returns the format for which Spark also takes the given name of a package.
+func ShortName(format string) string {
+	switch format {
+	case "com.databricks.spark.csv":
+		return "csv"
+	case "com.databricks.spark.xml", "org.apache.spark.sql.execution.datasources.xml":
+		return "xml"
+	case "org.apache.spark.sql.json", "org.apache.spark.sql.execution.datasources.json":
+		return "json"
+	case "org.apache.spark.sql.parquet", "org.apache.spark.sql.execution.datasources.parquet":
+		return "parquet"
+	case "org.apache.spark.sql.execution.datasources.orc":
+		return "orc"
+	}
+	return format
+}
+
 // unbuiltFormats are the other sources that Spark's users name.
 var unbuiltFormats = []string{
 	"delta", "hive", "iceberg", "image", "jdbc", "kafka", "libsvm",
