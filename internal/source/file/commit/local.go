@@ -60,6 +60,10 @@ func beginLocal(ctx context.Context, request Request) (Stage, error) {
 		// An exchange needs the files outside the target. This fails if the target is
 		// a mount point or its parent is closed to us, and then a journal serves.
 		_ = l.staging.moveTo(ctx, stagingPath(path.Dir(home)))
+		if errors.Is(l.staging.check(), errDisplaced) { // by another overwrite, before the move
+			l.Close()
+			return beginLocal(ctx, request)
+		}
 	}
 	return l, nil
 }

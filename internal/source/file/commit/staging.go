@@ -35,7 +35,9 @@ func stagingPath(home string) string { return path.Join(home, stagingPrefix+uuid
 func newStaging(ctx context.Context, s store.Store, home string) (st *staging, err error) {
 	for range 10 {
 		folder := stagingPath(home)
-		if err := s.MakeFolder(ctx, folder); err != nil {
+		if err = s.MakeFolder(ctx, folder); errors.Is(err, fs.ErrNotExist) {
+			continue // an overwrite has just replaced home
+		} else if err != nil {
 			return nil, err
 		}
 		if st, err = adopt(ctx, s, folder); err == nil {
