@@ -27,13 +27,14 @@ func setsPartitions(node plan.Node) bool {
 // cut gives a flow of a few large partitions more of them, by its size alone, so
 // that several workers can write it. It returns the first morsel of each.
 func (w *worker) cut(f *flow) []int {
-	const most, leastBatches = 8, 64
+	const most, leastBatches, usualColumns = 8, 64, 8
 	if len(f.phases) != 1 || f.serial {
 		return nil
 	}
 	p := f.phases[0]
-	count := min(most, p.morsels, int(f.rows/int64(leastBatches*w.BatchRows))) &^ 1 // an even number keeps two workers level
-	if count <= f.partitions {
+	size := f.rows / int64(w.BatchRows) * int64(max(1, len(f.columns)/usualColumns))
+	count := int(min(most, int64(p.morsels), size/leastBatches)) &^ 1 // an even number keeps two workers level
+	if count <= len(partitionStarts(p)) {
 		return nil
 	}
 	starts := make([]int, count)

@@ -28,7 +28,8 @@ type Output struct {
 }
 
 const (
-	flushBytes = 1 << 20
+	flushBytes     = 256 << 10
+	valuesPerPrint = 16 << 10
 	// packerBytes is about what a compressor holds.
 	packerBytes = 2 << 20
 )
@@ -87,6 +88,7 @@ func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 type encoder struct {
 	*writer
 	print   Printer
+	part    vector.Batch
 	text    []byte
 	entry   io.Writer
 	packer  io.WriteCloser // nil until it is needed
@@ -95,10 +97,15 @@ type encoder struct {
 }
 
 func (e *encoder) Write(batch *vector.Batch) (err error) {
-	if e.text, err = e.print(e.text, batch); err != nil || len(e.text) < flushBytes {
-		return err
+	// Wide rows go a few at a time, so that their text stays in the cache.
+	step := max(64, valuesPerPrint/max(1, len(batch.Columns))&^63)
+	for from := 0; from < batch.Len && err == nil; from += step {
+		e.part.Slice(batch, from, min(step, batch.Len-from))
+		if e.text, err = e.print(e.text, &e.part); err == nil && len(e.text) >= flushBytes {
+			err = e.drain()
+		}
 	}
-	return e.drain()
+	return err
 }
 
 func (e *encoder) drain() (err error) {
