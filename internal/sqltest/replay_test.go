@@ -4,10 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -75,11 +77,26 @@ func replay(t *testing.T, file string, options session.Options) {
 		} else if !ordered {
 			slices.Sort(got[1:])
 		}
-		if want := lines[dashes+1:]; !slices.Equal(got, want) {
+		if want := lines[dashes+1:]; !slices.Equal(got, want) && (options.BatchRows == 0 || !sameButForRounding(got, want)) {
 			t.Errorf("%s:%d\n%s\nwant: %s\ngot:  %s\n%v", filepath.Base(file), strings.Count(text[:at[0]], "\n")+1,
 				sql, strings.Join(want, "\n      "), strings.Join(got, "\n      "), err)
 		}
 	}
+}
+
+// sameButForRounding allows for the order in which workers add doubles, which
+// tiny batches leave open even for a small input.
+func sameButForRounding(got, want []string) bool {
+	header := strings.Split(want[0], " | ")
+	return got[0] == want[0] && slices.EqualFunc(got[1:], want[1:], func(got, want string) bool {
+		column := -1
+		return slices.EqualFunc(strings.Split(got, " | "), strings.Split(want, " | "), func(got, want string) bool {
+			column++
+			x, errX := strconv.ParseFloat(got, 64)
+			y, errY := strconv.ParseFloat(want, 64)
+			return got == want || errX == nil && errY == nil && strings.HasSuffix(header[column], ": double") && math.Abs(x-y) < 1e-11*math.Abs(y)
+		})
+	})
 }
 
 func answer(ctx context.Context, s *session.Session, sql string) ([]string, error) {
