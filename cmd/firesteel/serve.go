@@ -42,6 +42,7 @@ func serveCommand() *cobra.Command {
 		}
 		defer s.Stop()
 		fmt.Println(s.url)
+		go returnMemoryWhenIdle(ctx)
 		select {
 		case <-ctx.Done():
 			return nil
