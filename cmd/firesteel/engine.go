@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strconv"
 	"strings"
 	"syscall"
@@ -52,10 +51,7 @@ func newEngine(options session.Options) (*session.Engine, error) {
 	if options.MemoryLimit == 0 {
 		options.MemoryLimit = session.DefaultMemoryLimit()
 	}
-	if os.Getenv("GOMEMLIMIT") == "" {
-		const unaccounted = 64 << 20 // the runtime, plans, and batches on their way
-		debug.SetMemoryLimit(options.MemoryLimit + options.MemoryLimit/4 + unaccounted)
-	}
+	fitCollector(options.MemoryLimit)
 	return session.NewEngine(options)
 }
 
