@@ -1,17 +1,22 @@
 package key
 
 import (
+	"slices"
+
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
 // directMap remembers keys' numbers in an array. Each column of a key is one
 // digit of its position there: a dictionary code, or an integer's distance from
-// a base. The map is only a cache, emptied when a column outgrows its digit.
+// a base. The map is emptied when a column outgrows its digit.
 type directMap struct {
 	digits  []digit
 	numbers []uint32 // a key's number plus one; 0 if not yet known
 	codes   []uint32 // the positions of the last batch's rows
+
+	emptied  bool // since the last refill
+	complete bool // it holds every key, so one that it lacks is new
 
 	credit int // the rows since the array was last emptied, which pay for emptying it again
 	skip   int // batches until the next try
@@ -84,6 +89,7 @@ func (m *directMap) fit(keys []*vector.Vector) bool {
 	if entries > uint64(entriesPerRow*m.credit) {
 		return false
 	}
+	m.emptied, m.complete = true, false
 	if m.credit = 0; int(entries) > cap(m.numbers) {
 		m.numbers = memory.Make[uint32](int(entries))
 	} else {
@@ -91,6 +97,33 @@ func (m *directMap) fit(keys []*vector.Vector) bool {
 		clear(m.numbers)
 	}
 	return true
+}
+
+// refill enters the n known keys in an emptied map, if its digits are integers
+// whose spans hold them all.
+func (m *directMap) refill(keys []*vector.Vector, n int) {
+	m.emptied = false
+	if slices.ContainsFunc(m.digits, func(d digit) bool { return d.dictionary != 0 }) {
+		return
+	}
+	var block vector.Vector
+	codes := make([]uint32, min(n, vector.BatchRows))
+	for from := 0; from < n; from += len(codes) {
+		codes = codes[:min(len(codes), n-from)]
+		clear(codes)
+		for c := range m.digits {
+			d := &m.digits[c]
+			block.Slice(keys[c], from, len(codes))
+			if d.values, d.valid = d.reader.read(&block); d.span.union(spanOf(d.values, d.valid)) != d.span {
+				return
+			}
+			d.add(&block, codes)
+		}
+		for i, code := range codes {
+			m.numbers[code] = uint32(from + i + 1)
+		}
+	}
+	m.complete = true
 }
 
 func (d *digit) fit(v *vector.Vector) bool {

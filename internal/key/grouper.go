@@ -56,6 +56,7 @@ func (g *Grouper) Assign(keys []*vector.Vector, n int) []uint32 {
 
 func (g *Grouper) number(keys []*vector.Vector, ids []uint32) {
 	g.Lookups += len(ids)
+	g.direct.complete = false
 	if !g.Loose {
 		g.Insert(keys, ids)
 		return
@@ -75,6 +76,9 @@ func (g *Grouper) numberRows(keys []*vector.Vector, rows []uint32) []uint32 {
 }
 
 func (g *Grouper) assignDirect(keys []*vector.Vector) {
+	if g.direct.emptied {
+		g.direct.refill(g.keys, g.count)
+	}
 	ids, codes, numbers, rows := g.ids, g.direct.codes[:len(g.ids)], g.direct.numbers, g.rows
 	var all uint32
 	for i, code := range codes {
@@ -90,10 +94,30 @@ func (g *Grouper) assignDirect(keys []*vector.Vector) {
 		rows[missed] = uint32(i)
 		missed += one(id == None)
 	}
+	if g.direct.complete {
+		g.addMissed(keys, rows[:missed])
+		return
+	}
 	g.Lookups -= missed
 	for i, id := range g.numberRows(keys, rows[:missed]) {
 		ids[rows[i]], numbers[codes[rows[i]]] = id, id+1
 	}
+}
+
+// addMissed numbers rows that a complete direct map lacks. Their keys are new, so
+// they are stored and not hashed.
+func (g *Grouper) addMissed(keys []*vector.Vector, rows []uint32) {
+	added := 0
+	for _, row := range rows {
+		number := &g.direct.numbers[g.direct.codes[row]]
+		if *number == 0 {
+			rows[added] = row
+			added++
+			*number = uint32(g.count + added)
+		}
+		g.ids[row] = *number - 1
+	}
+	g.store(keys, rows[:added])
 }
 
 // assignRuns numbers a batch whose equal keys are neighbours, and reports whether it is one.

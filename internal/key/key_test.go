@@ -114,6 +114,31 @@ func TestGrouperNumbersEqualKeysAlike(t *testing.T) {
 	})
 }
 
+func TestGrouperMovesBetweenDirectAndHashedKeys(t *testing.T) {
+	for seed := range uint64(200) {
+		random := rand.New(rand.NewPCG(seed, 9))
+		g, numbers := NewGrouper([]*types.Type{types.Long}), map[types.Value]uint32{}
+		for range 60 {
+			// Mostly close together; at times in runs, drifting, or far apart.
+			run, width := 1+random.IntN(8)/7*4, int64(300)<<(random.IntN(8)/6*random.IntN(3)+random.IntN(30)/29*40)
+			values := make([]types.Value, 1+random.IntN(200))
+			for i := range values {
+				if i%run != 0 {
+					values[i] = values[i-1]
+				} else if run > 1 || random.IntN(50) > 0 {
+					values[i] = random.Int64N(width)
+				}
+			}
+			for i, id := range g.Assign([]*vector.Vector{vector.Of(types.Long, values...)}, len(values)) {
+				if known, ok := numbers[values[i]]; ok && known != id || g.Keys()[0].Value(int(id)) != values[i] {
+					t.Fatalf("seed %d: %v has the wrong number", seed, values[i])
+				}
+				numbers[values[i]] = id
+			}
+		}
+	}
+}
+
 func TestSetTellsCollidingKeysApart(t *testing.T) {
 	// So many keys that some share the half of the hash that a slot holds.
 	const n = 400_000

@@ -12,8 +12,9 @@ import (
 type Set struct {
 	table
 	probe
-	count int
-	fresh []uint32
+	count  int
+	hashed int // the keys that the table holds; the rest were only stored
+	fresh  []uint32
 }
 
 // NewSet returns an empty set of keys with the given columns.
@@ -37,18 +38,22 @@ func (s *Set) Size() int64 {
 // Reset empties the set, and keeps its memory.
 func (s *Set) Reset() {
 	clear(s.slots)
-	s.count = 0
+	s.count, s.hashed = 0, 0
 	for _, column := range s.keys {
 		column.Reset(column.Type, 0)
 	}
 }
 
 // Find writes the number of each row of keys to ids, or None.
-func (s *Set) Find(keys []*vector.Vector, ids []uint32) { s.find(&s.table, keys, ids) }
+func (s *Set) Find(keys []*vector.Vector, ids []uint32) {
+	s.hashStored()
+	s.find(&s.table, keys, ids)
+}
 
 // Insert writes the number of each row of keys to ids, and adds the keys that are new.
 func (s *Set) Insert(keys []*vector.Vector, ids []uint32) {
 	s.Reserve(s.count + len(ids))
+	s.hashStored()
 	keys = s.flatten(keys)
 	s.start(&s.table, keys, len(ids))
 	s.fresh = sized(s.fresh, len(ids))
@@ -73,7 +78,28 @@ func (s *Set) Insert(keys []*vector.Vector, ids []uint32) {
 			}
 		}
 		s.store(keys, fresh[:added])
+		s.hashed = s.count
 		rows = s.differing(&s.table, keys, check[:found], ids)
+	}
+}
+
+// hashStored enters in the table the keys that were stored as known to be new.
+func (s *Set) hashStored() {
+	if s.hashed == s.count {
+		return
+	}
+	s.Reserve(s.count)
+	var block vector.Batch
+	for mask := uint32(len(s.slots) - 1); s.hashed < s.count; {
+		block.Slice(&vector.Batch{Columns: s.keys}, s.hashed, min(vector.BatchRows, s.count-s.hashed))
+		s.start(&s.table, block.Columns, block.Len)
+		for i, position := range s.positions {
+			for s.slots[position] != 0 {
+				position = (position + 1) & mask
+			}
+			s.hashed++
+			s.slots[position] = s.hashes[i]&hashHalf | uint64(s.hashed)
+		}
 	}
 }
 

@@ -28,7 +28,7 @@ func Sort(keys []Order, n int, parallel Parallel) ([]uint32, error) {
 		entries[i].row = uint32(i)
 	}
 	// The first levels split the rows into tasks, which then sort in parallel.
-	const tasksWanted, minTaskRows = 16, 1 << 15
+	const tasksWanted, minTaskRows = 16, 1 << 12
 	top := sorter{keys: keys, taskRows: max(n/tasksWanted, minTaskRows)}
 	top.sort(piece{entries: entries, spare: memory.Make[entry](n)})
 	err := parallel(len(top.tasks), func(i int) {
