@@ -177,6 +177,9 @@ func (v *Vector) Width() int {
 // Values returns the stored values of a flat or constant vector. T must be the
 // type that its layout names, or another of the same size.
 func Values[T any](v *Vector) []T {
+	if len(v.Data) == 0 {
+		return nil // what memory it has may be too small to point a *T at
+	}
 	var zero T
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(v.Data))), len(v.Data)/int(unsafe.Sizeof(zero)))
 }
