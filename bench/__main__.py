@@ -98,6 +98,7 @@ def arguments() -> argparse.Namespace:
         add = command.add_argument
         add("--scale", type=float, default=1, help="scale factor (default: 1)")
         add("--data", type=Path, metavar="DIR", help="the tables at that scale; made if absent")
+        add("--cpu", action="store_true", help="also give CPU time, for a busy Linux machine")
         add("--queries", help="such as 1,6,q18 (default: all)")
         add(
             "--answers",
@@ -179,7 +180,7 @@ def main() -> int:
             results = startup.measure(runs_by_engine(args), args.threads, args.tests)
         else:
             results = run_suite(args)
-        print(report.markdown(results))
+        print(report.markdown(results, getattr(args, "cpu", False)))
         figures, failed = asdict(results), bool(report.faults(results))
     if args.json:
         args.json.write_text(json.dumps(figures, indent=2) + "\n")

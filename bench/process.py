@@ -21,6 +21,8 @@ def script(name: str) -> str:
 
 
 def build_firesteel() -> Path:
+    if given := os.environ.get("FIRESTEEL_BINARY"):
+        return Path(given).resolve()
     binary = ROOT / "bin" / "firesteel"
     command = ["go", "build", "-o", str(binary), "./cmd/firesteel"]
     subprocess.run(command, cwd=ROOT, env=os.environ | {"CGO_ENABLED": "0"}, check=True)

@@ -1,9 +1,9 @@
 """Results as Markdown."""
 
-from collections.abc import Iterable
-from statistics import geometric_mean
+from collections.abc import Callable, Iterable
+from statistics import geometric_mean, median
 
-from bench.runner import Results
+from bench.runner import Measurement, Results
 
 
 def table(header: list[str], rows: Iterable[list[str]]) -> str:
@@ -24,7 +24,7 @@ def faults(results: Results) -> list[str]:
     ]
 
 
-def markdown(results: Results) -> str:
+def markdown(results: Results, cpu: bool = False) -> str:
     engines = ", ".join(
         f"{name} {version} (runs: {results.runs[name]})"
         for name, version in results.versions.items()
@@ -39,22 +39,25 @@ def markdown(results: Results) -> str:
         f"## {results.title}, {results.threads} threads",
         f"{engines}.",
         "Median seconds. A ratio above 1 means that the first engine is faster.",
-        _times(results),
+        _times(results, lambda m: m.median),
     ]
+    if cpu:
+        spent = _times(results, lambda m: m.median and median(m.cpu_seconds))
+        sections += ["Median CPU seconds of the engine's process.", spent]
     if any(m.peak_bytes for row in results.queries.values() for m in row.values()):
         legend = "Peak resident memory, in MB, including what earlier queries left resident."
         sections += [legend, _memory(results)]
     return "\n\n".join([*sections, verdict])
 
 
-def _times(results: Results) -> str:
+def _times(results: Results, time: Callable[[Measurement], float | None]) -> str:
     first, *others = names = list(results.runs)
 
     def line(label: str, times: list[float | None]) -> list[str]:
         ratios = [f"{t / times[0]:.2f}" if t and times[0] else "-" for t in times[1:]]
         return [label, *(f"{t:.3f}" if t else "failed" for t in times), *ratios]
 
-    medians = {query: [row[n].median for n in names] for query, row in results.queries.items()}
+    medians = {query: [time(row[n]) for n in names] for query, row in results.queries.items()}
     rows = [line(query, times) for query, times in medians.items()]
     complete = [[t for t in times if t] for times in medians.values() if all(times)]
     if columns := list(zip(*complete, strict=True)):

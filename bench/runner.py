@@ -7,7 +7,7 @@ import tempfile
 import time
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -15,7 +15,7 @@ import pyarrow as pa
 from bench import answers
 from bench.engines import starter
 from bench.engines.base import Engine, Setup
-from bench.process import peak_memory, reset_peak_memory
+from bench.process import cpu_seconds, peak_memory, reset_peak_memory
 from bench.workload import Query
 
 
@@ -24,6 +24,8 @@ class Measurement:
     """One query on one engine."""
 
     seconds: list[float] = field(default_factory=list)
+    # Of the engine's process, on Linux.
+    cpu_seconds: list[float] = field(default_factory=list)
     peak_bytes: int | None = None
     # The error it raised, or how its answer differs from the reference.
     fault: str | None = None
@@ -58,7 +60,8 @@ def measure(
         engines = {}
         for name in runs:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="bench-")))
-            engines[name] = stack.enter_context(starter(name)(Setup(tables, threads, folder)))
+            engine = stack.enter_context(starter(name)(Setup(tables, threads, folder)))
+            engines[name] = _locating(engine, tables, folder)
         read_into_page_cache(tables.values())
         versions = {name: engine.version for name, engine in engines.items()}
         reference = "spark" if "spark" in runs or saved else "duckdb" if "duckdb" in runs else None
@@ -80,6 +83,11 @@ def measure(
         return results
 
 
+def _locating(engine: Engine, tables: dict[str, Path], folder: Path) -> Engine:
+    data = next((path.parent for path in tables.values()), folder)
+    return replace(engine, run=lambda query: engine.run(query.located(data, folder)))
+
+
 def show_progress(name: str, row: dict[str, Measurement]) -> None:
     progress = (f"{n} {m.fault or format(m.median, '.3f')}" for n, m in row.items())
     print(f"{name}:", ", ".join(progress), file=sys.stderr, flush=True)
@@ -99,7 +107,9 @@ def take_turns(
                 with suppress(OSError):
                     reset_peak_memory(engine.pid)
             try:
+                spent = _cpu_seconds(engine)
                 answer, seconds = _run(engine, query)
+                measurement.cpu_seconds.append(_cpu_seconds(engine) - spent)
             except Exception as error:
                 measurement.fault = f"{type(error).__name__}: {str(error)[:300]}".splitlines()[0]
                 continue
@@ -107,6 +117,10 @@ def take_turns(
             measurement.seconds.append(seconds)
             measurement.peak_bytes = peak_memory(engine.pid)
     return row, given
+
+
+def _cpu_seconds(engine: Engine) -> float:
+    return cpu_seconds(engine.pid) if sys.platform == "linux" else 0
 
 
 def _run(engine: Engine, query: Query) -> tuple[pa.Table, float]:

@@ -37,7 +37,7 @@ def _prepare(setup: Setup) -> int:
 def _run(query: Query) -> tuple[pa.Table, float]:
     database = _database()
     start = time.perf_counter()
-    for statement in query.before:
+    for statement in () if query.duckdb else query.before:
         database.execute(statement)
     try:
         answer = database.execute(query.duckdb or query.select).to_arrow_table()

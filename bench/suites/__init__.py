@@ -1,10 +1,11 @@
 """The suites, by their name on the command line."""
 
-from bench.suites import collations, python, sequences, tpcds, tpch
+from bench.suites import collations, everyday, python, sequences, tpcds, tpch
 from bench.workload import Suite
 
 SUITES: dict[str, Suite] = {
     "collations": collations.SUITE,
+    "everyday": everyday.SUITE,
     "python": python.SUITE,
     "sequences": sequences.SUITE,
     "tpcds": tpcds.SUITE,
