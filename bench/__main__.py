@@ -94,11 +94,18 @@ def arguments() -> argparse.Namespace:
     command.add_argument("--tests", type=positive, default=200, help="default: %(default)s")
     for name, suite in SUITES.items():
         command = commands.add_parser(name, parents=[common], help=suite.title)
-        add_engine_options(command, suite.engines, None)
+        add_engine_options(command, suite.engines, None, suite.runs)
         add = command.add_argument
         add("--scale", type=float, default=1, help="scale factor (default: 1)")
         add("--data", type=Path, metavar="DIR", help="the tables at that scale; made if absent")
         add("--cpu", action="store_true", help="also give CPU time, for a busy Linux machine")
+        add(
+            "--memory-limit",
+            type=files.byte_count,
+            default=suite.memory_limit,
+            metavar="SIZE",
+            help="of each engine, such as 1GB",
+        )
         add("--queries", help="such as 1,6,q18 (default: all)")
         add(
             "--answers",
@@ -121,7 +128,12 @@ def run_suite(args: argparse.Namespace) -> runner.Results:
     folder = args.data or ROOT / "bench" / "data" / f"{args.command}-sf{args.scale:g}"
     tables = suite.tables(folder.resolve(), args.scale)
     title = f"{suite.title}, scale {args.scale:g}"
-    return runner.measure(title, tables, queries, runs_by_engine(args), args.threads, args.answers)
+    if args.memory_limit:
+        title += f", in {report.megabytes(args.memory_limit)} MB"
+    runs = runs_by_engine(args)
+    return runner.measure(
+        title, tables, queries, runs, args.threads, args.answers, args.memory_limit
+    )
 
 
 def run_avro(args: argparse.Namespace) -> list[runner.Results]:

@@ -54,13 +54,16 @@ def measure(
     runs: dict[str, int],
     threads: int,
     saved: Path | None,
+    memory_limit: int | None = None,
 ) -> Results:
     """Measures the engines that runs names. All stay up, so that drift touches them alike."""
     with ExitStack() as stack:
         engines = {}
         for name in runs:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="bench-")))
-            engine = stack.enter_context(starter(name)(Setup(tables, threads, folder)))
+            engine = stack.enter_context(
+                starter(name)(Setup(tables, threads, folder, memory_limit))
+            )
             engines[name] = _locating(engine, tables, folder)
         read_into_page_cache(tables.values())
         versions = {name: engine.version for name, engine in engines.items()}
@@ -71,6 +74,8 @@ def measure(
             want = given[reference][0] if reference and given.get(reference) else None
             if saved and "spark" not in runs:
                 want = answers.load(saved, query)
+            elif want is None and reference == "duckdb" and memory_limit:
+                want = answer_without_limit(query, tables, threads)
             elif saved and want is not None:
                 answers.save(saved, query, want)
             for name, tables_given in given.items() if want is not None else ():
@@ -86,6 +91,15 @@ def measure(
 def _locating(engine: Engine, tables: dict[str, Path], folder: Path) -> Engine:
     data = next((path.parent for path in tables.values()), folder)
     return replace(engine, run=lambda query: engine.run(query.located(data, folder)))
+
+
+def answer_without_limit(query: Query, tables: dict[str, Path], threads: int) -> pa.Table:
+    """Asks a DuckDB that has all the memory, so that the others are checked although it failed."""
+    with (
+        tempfile.TemporaryDirectory(prefix="bench-") as folder,
+        starter("duckdb")(Setup(tables, threads, Path(folder))) as engine,
+    ):
+        return _locating(engine, tables, Path(folder)).run(query)[0]
 
 
 def show_progress(name: str, row: dict[str, Measurement]) -> None:

@@ -44,3 +44,5 @@ class Suite:
     tables: Callable[[Path, float], dict[str, Path]]
     queries: Callable[[], list[Query]]
     engines: str = "firesteel,duckdb,sail,spark"
+    runs: int = 3
+    memory_limit: int | None = None

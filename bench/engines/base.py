@@ -16,6 +16,8 @@ class Setup:
     threads: int
     # An empty folder for the engine's log and spill files.
     folder: Path
+    # In bytes; by default, each engine's own.
+    memory_limit: int | None = None
 
 
 @dataclass(frozen=True)

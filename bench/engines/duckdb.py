@@ -24,6 +24,8 @@ def _prepare(setup: Setup) -> int:
     database = _database()
     database.execute("SET threads = ?", [setup.threads])
     database.execute("SET temp_directory = ?", [str(setup.folder)])
+    if setup.memory_limit:
+        database.execute("SET memory_limit = ?", [f"{setup.memory_limit}B"])
     database.execute("SET enable_progress_bar = false")
     database.execute("SET default_null_order = 'nulls_first_on_asc_last_on_desc'")  # as Spark's
     # Footers may be kept between runs, as Firesteel keeps them; file data may not.

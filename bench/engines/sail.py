@@ -17,6 +17,9 @@ def start(setup: Setup) -> Iterator[Engine]:
         "SAIL_EXECUTION__DEFAULT_PARALLELISM": str(setup.threads),
         "AWS_EC2_METADATA_DISABLED": "true",
     }
+    if setup.memory_limit:
+        env["SAIL_RUNTIME__MEMORY_POOL__TYPE"] = "fair"
+        env["SAIL_RUNTIME__MEMORY_POOL__FAIR__MAX_SIZE"] = str(setup.memory_limit)
     with running(command, setup.folder, env) as process:
         await_port(process, port)
         with client(f"sc://{LOOPBACK}:{port}", setup.tables) as run:

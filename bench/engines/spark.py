@@ -22,7 +22,7 @@ def start(setup: Setup) -> Iterator[Engine]:
         "spark.driver.bindAddress": LOOPBACK,
         "spark.driver.host": LOOPBACK,
         # The rest is for the other engines and for the files in the page cache.
-        "spark.driver.memory": f"{machine_bytes // 3 >> 20}m",
+        "spark.driver.memory": f"{(setup.memory_limit or machine_bytes // 3) >> 20}m",
         "spark.driver.maxResultSize": 0,
         "spark.local.dir": setup.folder,
         # The default of 200 suits a cluster, and would slow a single machine.
