@@ -72,6 +72,7 @@ linters:
             *connect, *ingest, *root]
         contracts:
           files:
+            - "**/internal/activity/**"
             - "**/internal/ast/**"
             - "**/internal/catalog/**"
             - "**/internal/udf/**"

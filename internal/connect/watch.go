@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/firesteel-sql/firesteel/internal/activity"
 	pb "github.com/firesteel-sql/firesteel/internal/connect/sparkpb"
 	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/session"
@@ -14,12 +15,13 @@ import (
 const progressInterval = 2 * time.Second
 
 // watched runs a plan, reports its progress while it lasts, and then what it observed.
-func (e *execution) watched(ctx context.Context, plan *pb.Plan) error {
+func (e *execution) watched(ctx context.Context, plan *pb.Plan) (err error) {
 	watch := new(session.Watch)
-	ctx, stop := context.WithCancel(watch.In(ctx))
-	defer stop()
+	ctx, query := e.session.Begin(watch.In(ctx), "")
+	err = sqlerr.Internal("the query panicked")
+	defer func() { query.End(err) }()
 	// A timer, so that a short query starts no goroutine.
-	defer time.AfterFunc(progressInterval, func() { e.reportProgress(ctx, watch) }).Stop()
+	defer time.AfterFunc(progressInterval, func() { e.reportProgress(ctx, query) }).Stop()
 	if err := e.run(ctx, plan); err != nil {
 		return err
 	}
@@ -41,11 +43,11 @@ func (e *execution) watched(ctx context.Context, plan *pb.Plan) error {
 	return e.operation.add(context.WithoutCancel(ctx), response)
 }
 
-// reportProgress shows the whole query as one stage, whose tasks are its morsels so far.
-func (e *execution) reportProgress(ctx context.Context, watch *session.Watch) {
+// reportProgress shows the whole query as one stage, whose tasks are its hundredths.
+func (e *execution) reportProgress(ctx context.Context, query *activity.Query) {
+	const tasks = 100
 	for ticker := time.Tick(progressInterval); ctx.Err() == nil; {
-		stage := &pb.ExecutePlanResponse_ExecutionProgress_StageInfo{NumCompletedTasks: watch.Done.Load()}
-		stage.NumTasks = max(watch.Morsels.Load(), stage.NumCompletedTasks+1)
+		stage := &pb.ExecutePlanResponse_ExecutionProgress_StageInfo{NumTasks: tasks, NumCompletedTasks: int64(query.Progress() * tasks)}
 		response := e.response()
 		response.ResponseType = &pb.ExecutePlanResponse_ExecutionProgress_{ExecutionProgress: &pb.ExecutePlanResponse_ExecutionProgress{
 			Stages: []*pb.ExecutePlanResponse_ExecutionProgress_StageInfo{stage}, NumInflightTasks: 1,

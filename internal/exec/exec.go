@@ -20,6 +20,7 @@ import (
 	"fmt"
 	"runtime/debug"
 
+	"github.com/firesteel-sql/firesteel/internal/activity"
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/plan"
@@ -39,7 +40,7 @@ type Options struct {
 	BatchRows int
 	// SpillFolder is where what does not fit in memory goes; "" is the temporary folder.
 	SpillFolder string
-	Profile     *Profile // filled in, if not nil
+	Profile     *activity.Profile // filled in, if not nil
 	// WholePartitions stops [RunPartitions] from cutting any.
 	WholePartitions bool
 	// Partitions, if not nil, is set by [RunPartitions] to how many the plan has, with rows or not.
@@ -49,6 +50,7 @@ type Options struct {
 // Run passes the rows of a plan to consume, in order, on the caller's goroutine.
 // Batches are borrowed, and never empty.
 func Run(ctx context.Context, node plan.Node, options Options, consume func(*vector.Batch) error) error {
+	defer options.follow(ctx, node, false)()
 	return run(ctx, node, options, func(w *worker, f *flow) error {
 		return w.drainInOrder(f, func(b *vector.Batch) (err error) {
 			w.idle(func() { err = consume(b) }) // a slow client holds no core
@@ -67,7 +69,11 @@ type Sink interface {
 // several at a time. Unless the plan sets their number, a few large partitions
 // are cut into more, in order. It closes every sink that it opened.
 func RunPartitions(ctx context.Context, node plan.Node, options Options, open func(partition int) (Sink, error)) error {
+	defer options.follow(ctx, node, true)()
 	return run(ctx, node, options, func(w *worker, f *flow) error {
+		if w.Profile != nil {
+			w.charge(w.Profile.Writer)
+		}
 		if options.Partitions != nil {
 			*options.Partitions = f.partitions
 		}
@@ -131,7 +137,7 @@ func (w *worker) account(operator string) *memory.Account {
 	account := w.Pool.budget.Open(operator)
 	w.accounts = append(w.accounts, account)
 	if w.timed != nil {
-		w.timed.accounts = append(w.timed.accounts, account)
+		w.timed.Holds(account)
 	}
 	return account
 }

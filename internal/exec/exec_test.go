@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/firesteel-sql/firesteel/internal/activity"
 	"github.com/firesteel-sql/firesteel/internal/function/builtin"
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/plan"
@@ -45,7 +46,7 @@ func eachWorld(t *testing.T, rounds int, test func(*world)) {
 		budget := memory.NewBudget(1 << 30)
 		w.options = Options{Pool: NewPool(1+w.random.IntN(4), budget), Functions: builtin.Registry(), BatchRows: 1 << w.random.IntN(8)}
 		if w.random.IntN(4) == 0 {
-			w.options.Profile = new(Profile)
+			w.options.Profile = new(activity.Profile)
 		}
 		if w.spills = seed%3 == 2; w.spills {
 			budget.SpillAll(64 << w.random.IntN(7))

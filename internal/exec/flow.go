@@ -110,7 +110,6 @@ func drain[S sink](w *worker, f *flow, newSink func() (S, error)) ([]S, error) {
 	first := 0
 	for _, p := range f.phases {
 		morsels := &tickets{count: p.morsels}
-		w.watch.Morsels.Add(int64(p.morsels))
 		err := w.fork(w.workers(f, p.morsels), func(w *worker, index int) error {
 			produce, err := p.open(w, func(b *vector.Batch) error { return sinks[index].push(w, b) })
 			if err != nil {
@@ -118,7 +117,6 @@ func drain[S sink](w *worker, f *flow, newSink func() (S, error)) ([]S, error) {
 			}
 			return w.each(morsels, func(morsel int) error {
 				w.morsel = first + morsel
-				defer w.watch.Done.Add(1)
 				return produce(morsel)
 			})
 		})

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/firesteel-sql/firesteel/internal/eval"
 	"github.com/firesteel-sql/firesteel/internal/function"
@@ -13,11 +12,8 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
-// Watch follows the plans that run under a context. Its zero value is ready.
+// Watch collects the observations of the plans that run under a context. Its zero value is ready.
 type Watch struct {
-	// Morsels counts those of the pipelines that have started, and Done those produced.
-	Morsels, Done atomic.Int64
-
 	mutex    sync.Mutex
 	observed []Observation
 }

@@ -47,7 +47,6 @@ func (w *worker) readAhead(p phase, workers int, consume push) error {
 	defer group.Wait()
 	defer cancel()
 
-	w.watch.Morsels.Add(int64(p.morsels))
 	window := min(2*workers, p.morsels)
 	outputs := make([]morselOutput, p.morsels)
 	allowed := make(chan int, p.morsels)
@@ -68,7 +67,6 @@ func (w *worker) readAhead(p phase, workers int, consume push) error {
 		if err := outputs[morsel].forward(ctx, consume, spare); err != nil {
 			return err
 		}
-		w.watch.Done.Add(1)
 		if outputs[morsel].batches = nil; morsel+window < p.morsels {
 			allow(morsel + window)
 		}

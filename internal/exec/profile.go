@@ -1,89 +1,66 @@
 package exec
 
 import (
-	"fmt"
-	"sync/atomic"
+	"context"
 	"time"
 
-	"github.com/firesteel-sql/firesteel/internal/memory"
+	"github.com/firesteel-sql/firesteel/internal/activity"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
-// Profile records what each operator of a run did. Its zero value is ready.
-type Profile struct {
-	operators map[plan.Node]*figures
-}
-
-type figures struct {
-	rows     atomic.Int64
-	time     atomic.Int64 // its own, without its inputs', summed over workers
-	spilled  atomic.Int64
-	accounts []*memory.Account
-}
-
-func (p *Profile) of(node plan.Node) *figures {
-	if p.operators == nil {
-		p.operators = map[plan.Node]*figures{}
+// follow profiles the run if ctx belongs to a recorded query, until done is called.
+func (o *Options) follow(ctx context.Context, node plan.Node, writes bool) (done func()) {
+	query := activity.Of(ctx)
+	if query == nil {
+		return func() {}
 	}
-	if p.operators[node] == nil {
-		p.operators[node] = new(figures)
+	if o.Profile == nil {
+		o.Profile = new(activity.Profile)
 	}
-	return p.operators[node]
-}
-
-// Annotate describes a node after the run: the rows that it output, the time
-// that workers spent in it, the most memory that it held, and what it spilled.
-func (p *Profile) Annotate(node plan.Node) string {
-	f := p.operators[node]
-	if f == nil {
-		return "not run"
+	if writes {
+		o.Profile.Writer = new(activity.Counters)
 	}
-	var peak int64
-	for _, account := range f.accounts {
-		peak += account.Peak()
-	}
-	text := fmt.Sprintf("rows=%d time=%.2fms memory=%s", f.rows.Load(), float64(f.time.Load())/1e6, memory.Format(peak))
-	if spilled := f.spilled.Load(); spilled > 0 {
-		text += " spilled=" + memory.Format(spilled)
-	}
-	return text
+	return query.Follow(ctx, node, o.Profile)
 }
 
 // stopwatch shares a worker's time among operators.
 type stopwatch struct {
-	timed *figures // the operator now running; nil when there is no profile
+	timed *activity.Counters // the operator now running; nil when there is no profile
 	since time.Time
 }
 
 // charge gives the time so far to the operator now running, and moves on to next.
-func (w *worker) charge(next *figures) {
+func (w *worker) charge(next *activity.Counters) {
 	if w.Profile == nil {
 		return
 	}
-	now := time.Now()
+	elapsed := time.Since(w.since) // half the cost of time.Now
 	if w.timed != nil {
-		w.timed.time.Add(int64(now.Sub(w.since)))
+		w.timed.Time.Add(int64(elapsed))
 	}
-	w.timed, w.since = next, now
+	w.timed, w.since = next, w.since.Add(elapsed)
 }
 
-// measure counts a flow's rows, and charges the time of producing them.
-func (figures *figures) measure(f *flow) {
+// measure counts a flow's rows and morsels, and charges the time of producing them.
+func (f *flow) measure(counters *activity.Counters) {
+	counters.Size.Add(f.rows)
 	for i := range f.phases {
+		counters.Morsels.Add(int64(f.phases[i].morsels))
 		below := f.phases[i].open
 		f.phases[i].open = func(w *worker, next push) (produce, error) {
-			var outer stopwatch
+			var outer *activity.Counters
 			produce, err := below(w, func(b *vector.Batch) error {
-				figures.rows.Add(int64(b.Len))
-				w.charge(outer.timed)
-				defer w.charge(figures)
+				counters.Rows.Add(int64(b.Len))
+				w.charge(outer)
+				defer w.charge(counters)
 				return next(b)
 			})
 			return func(morsel int) error {
-				outer = w.stopwatch
-				w.charge(figures)
-				defer w.charge(outer.timed)
+				outer = w.timed
+				w.charge(counters)
+				defer w.charge(outer)
+				defer counters.Done.Add(1)
 				return produce(morsel)
 			}, err
 		}

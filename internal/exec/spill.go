@@ -20,7 +20,7 @@ func (w *worker) spillBlock(b *vector.Batch, buffer *spill.Buffer) (spill.Block,
 		return block, err
 	}
 	if w.timed != nil {
-		w.timed.spilled.Add(block.Bytes)
+		w.timed.Spilled.Add(block.Bytes)
 	}
 	return block, w.check()
 }

@@ -33,12 +33,12 @@ func (w *worker) start(node plan.Node, d demand) (*flow, error) {
 	if w.Profile == nil {
 		return w.startOperator(node, d)
 	}
-	figures, outer := w.Profile.of(node), w.timed
-	w.charge(figures)
+	counters, outer := w.Profile.Of(node), w.timed
+	w.charge(counters)
 	defer w.charge(outer)
 	f, err := w.startOperator(node, d)
 	if err == nil {
-		figures.measure(f)
+		f.measure(counters)
 	}
 	return f, err
 }

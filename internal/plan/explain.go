@@ -23,6 +23,7 @@ type printer struct {
 	lines    []string
 	annotate func(Node) string
 	subplans []subplan
+	abridged *abridged // nil unless it prints an outline
 	labels   map[ColumnID]string
 	bearers  map[string]int // how many columns have each name
 }
@@ -35,6 +36,9 @@ type subplan struct {
 
 // refer returns the title under which query is printed later.
 func (p *printer) refer(kind string, query Node) string {
+	if p.abridged != nil {
+		p.abridged.referred = append(p.abridged.referred, query)
+	}
 	i := slices.IndexFunc(p.subplans, func(s subplan) bool { return s.query == query })
 	if i < 0 {
 		i = len(p.subplans)

@@ -31,6 +31,9 @@ func (p *printer) column(c *Column) string {
 }
 
 func (p *printer) expr(e Expr) string {
+	if p.abridged != nil && p.abridged.omits(e) {
+		return "…"
+	}
 	switch e := e.(type) {
 	case *Column:
 		return p.column(e)
@@ -143,7 +146,7 @@ func literalText(e *Literal) string {
 		if e.Result.Kind == types.KindBinary {
 			return fmt.Sprintf("X'%X'", value)
 		}
-		return "'" + strings.NewReplacer("'", `\'`, "\n", `\n`).Replace(value) + "'"
+		return "'" + strings.ReplaceAll(strings.ReplaceAll(value, "'", `\'`), "\n", `\n`) + "'"
 	case types.Int128:
 		return string(decimal.Append(nil, value, e.Result.Scale))
 	case int32:

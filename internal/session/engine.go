@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/firesteel-sql/firesteel/internal/activity"
 	"github.com/firesteel-sql/firesteel/internal/cache"
 	"github.com/firesteel-sql/firesteel/internal/catalog"
 	"github.com/firesteel-sql/firesteel/internal/command"
@@ -39,7 +40,8 @@ type Options struct {
 
 // Engine is what sessions share.
 type Engine struct {
-	Memory *memory.Budget
+	Memory   *memory.Budget
+	Activity activity.Log // the queries that doors have begun
 
 	functions   *function.Registry
 	execution   exec.Options

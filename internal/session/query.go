@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/firesteel-sql/firesteel/internal/activity"
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/cache"
 	"github.com/firesteel-sql/firesteel/internal/command"
@@ -121,7 +122,7 @@ func (q *stages) explain(ctx context.Context, extended, analyze bool) (string, e
 		return text + plan.Explain(node, nil), nil
 	}
 	options := q.session.execution
-	options.Profile = new(exec.Profile)
+	options.Profile = new(activity.Profile)
 	if err := exec.Run(ctx, node, options, func(*vector.Batch) error { return nil }); err != nil {
 		return "", err
 	}

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 
+	"github.com/firesteel-sql/firesteel/internal/activity"
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/cache"
 	"github.com/firesteel-sql/firesteel/internal/command"
@@ -74,5 +75,11 @@ func (s *Session) parseKept(ctx context.Context, sql string, c parser.Context) (
 	return parser.StatementIn(c, s.Settings(), sql)
 }
 
-// Watch follows the progress and the observed metrics of the statements that run under a context.
+// Begin records a statement in the engine's activity. What is prepared and run under
+// the context that it returns shows in the record. The caller must end the record.
+func (s *Session) Begin(ctx context.Context, text string) (context.Context, *activity.Query) {
+	return s.engine.Activity.Begin(ctx, activity.Request{Text: text})
+}
+
+// Watch collects the observed metrics of the statements that run under a context.
 type Watch = exec.Watch
