@@ -31,6 +31,7 @@ linters:
             - "**/internal/javachar/**"
             - "**/internal/javamath/**"
             - "**/internal/javaregex/**"
+            - "**/internal/redact/**"
             - "**/internal/variant/**"
             - "!$test"
           deny:

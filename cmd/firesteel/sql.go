@@ -16,6 +16,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/codec/rowtext"
 	"github.com/firesteel-sql/firesteel/internal/parser"
+	"github.com/firesteel-sql/firesteel/internal/redact"
 	"github.com/firesteel-sql/firesteel/internal/session"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 )
@@ -81,8 +82,9 @@ func readScript(path string) (string, error) {
 func runScript(ctx context.Context, s *session.Session, script, format string) error {
 	for offset, sql := range parser.Pieces(script) {
 		err := runStatement(ctx, s, sql, format)
-		if e, ok := errors.AsType[*sqlerr.Error](err); ok && e.Span.Text != nil && *e.Span.Text == sql {
-			e.Span = sqlerr.Span{Text: &script, Start: offset + e.Span.Start, End: offset + e.Span.End}
+		shown := redact.By(s.Conf).SQL
+		if e, ok := errors.AsType[*sqlerr.Error](err); ok && e.Span.Text != nil && *e.Span.Text == shown(sql) {
+			e.Span = sqlerr.Span{Text: new(shown(script)), Start: offset + e.Span.Start, End: offset + e.Span.End}
 		}
 		if err != nil {
 			return err

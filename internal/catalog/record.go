@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"syscall"
 
-	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/redact"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 )
 
@@ -109,7 +109,7 @@ func permissions(entry json.RawMessage) os.FileMode {
 	var table struct{ Options map[string]string }
 	_ = json.Unmarshal(entry, &table) // other entries have none
 	for key, value := range table.Options {
-		if conf.Redact(key, value) != value {
+		if redact.By(nil).Value(key, value) != value {
 			return 0o600
 		}
 	}

@@ -3,7 +3,6 @@ package command
 import (
 	"cmp"
 	"context"
-	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -11,8 +10,8 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/catalog"
-	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/redact"
 	"github.com/firesteel-sql/firesteel/internal/resolve"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
@@ -22,22 +21,25 @@ var (
 	errNestedColumn  = legacy("1060", "<command> does not support nested column: <column>.")
 )
 
-// redacted yields properties by key, with secrets hidden.
-func redacted(properties map[string]string) iter.Seq2[string, string] {
-	return func(yield func(string, string) bool) {
-		for _, key := range slices.Sorted(maps.Keys(properties)) {
-			if !yield(key, conf.Redact(key, properties[key])) {
-				return
-			}
+// withoutSecrets returns the object as it may be shown.
+func (r *Runner) withoutSecrets(o object) object {
+	if o.Table != nil {
+		rules := redact.By(r.Conf)
+		o.Table = new(*o.Table)
+		o.Options, o.Properties = rules.Options(o.Options), rules.Options(o.Properties)
+		if o.Query != nil {
+			o.Query = new(*o.Query)
+			o.Query.Text = rules.SQL(o.Query.Text)
 		}
 	}
+	return o
 }
 
 // pairs joins properties, each of which pair spells.
 func pairs(properties map[string]string, separator string, pair func(key, value string) string) string {
 	var all []string
-	for key, value := range redacted(properties) {
-		all = append(all, pair(key, value))
+	for _, key := range slices.Sorted(maps.Keys(properties)) {
+		all = append(all, pair(key, properties[key]))
 	}
 	return strings.Join(all, separator)
 }
@@ -54,7 +56,7 @@ func (r *Runner) describeDatabase(ctx context.Context, s *ast.Inspect) ([]Row, e
 		rows = slices.Insert(rows, 3, Row{"Collation", d.Collation})
 	}
 	if s.Extended {
-		list := pairs(d.Properties, ", ", func(key, value string) string { return "(" + key + "," + value + ")" })
+		list := pairs(redact.By(r.Conf).Options(d.Properties), ", ", func(key, value string) string { return "(" + key + "," + value + ")" })
 		if list != "" {
 			list = "(" + list + ")"
 		}
@@ -117,6 +119,7 @@ func (r *Runner) describeTable(ctx context.Context, s *ast.Inspect) ([]Row, erro
 		return nil, err
 	}
 	schema := r.schemaOf(ctx, o)
+	o = r.withoutSecrets(o)
 	rows := describeSchema(schema)
 	section := func(title string, facts details) {
 		rows = append(rows, Row{"", "", ""}, Row{"# " + title, "", ""})
@@ -244,6 +247,7 @@ func (r *Runner) partitionDetails(ctx context.Context, o object, clause ast.Part
 // information is the last column of SHOW TABLE EXTENDED.
 func (r *Runner) information(ctx context.Context, o object, clause ast.PartitionSpec) (text string, err error) {
 	schema := r.schemaOf(ctx, o)
+	o = r.withoutSecrets(o)
 	var d details
 	switch {
 	case clause != nil:

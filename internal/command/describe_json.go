@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"maps"
 	"strings"
 	"time"
 
@@ -93,6 +92,7 @@ func (r *Runner) describeJSON(ctx context.Context, s *ast.Inspect) ([]Row, error
 	if o.temporary != nil {
 		m.add("type", "VIEW", "view_query_output_columns", o.temporary.Sources)
 	} else {
+		o = r.withoutSecrets(o)
 		m.addStorage(o.Table, folder)
 		m.addTable(o.Table, r.schemaMode(o.Table))
 	}
@@ -111,7 +111,7 @@ func (m *members) addStorage(t *catalog.Table, folder string) {
 		m.add("location", t.PartitionLocation(folder))
 	}
 	if len(t.Options) > 0 {
-		m.add("storage_properties", maps.Collect(redacted(t.Options)))
+		m.add("storage_properties", t.Options)
 	}
 }
 
@@ -130,7 +130,7 @@ func (m *members) addTable(t *catalog.Table, schemaMode string) {
 		m.add("view_catalog_and_namespace", catalog.Name+"."+q.Database, "view_query_output_columns", q.Columns)
 	}
 	if len(t.Properties) > 0 {
-		m.add("table_properties", maps.Collect(redacted(t.Properties)))
+		m.add("table_properties", t.Properties)
 	}
 	if s := t.Statistics; s != nil {
 		m.add("statistics", members{"size_in_bytes", s.Bytes, "num_rows", cmp.Or(s.Rows, new(int64))})

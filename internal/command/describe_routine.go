@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/catalog"
+	"github.com/firesteel-sql/firesteel/internal/redact"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
@@ -54,7 +55,7 @@ func (f *routine) summary() Row {
 	return Row{name[2], name[0], []types.Value{name[1]}, optional(f.Comment), routineClass, false}
 }
 
-func (f *routine) describe(extended bool) []Row {
+func (f *routine) describe(extended bool, rules *redact.Rules) []Row {
 	var lines []string
 	add := func(label string, values ...string) {
 		for _, value := range values {
@@ -79,7 +80,7 @@ func (f *routine) describe(extended bool) []Row {
 	}
 	add("Deterministic:", strconv.FormatBool(f.Deterministic))
 	add("Data Access:", map[bool]string{false: "CONTAINS SQL", true: "READS SQL DATA"}[f.ReadsData])
-	add("Configs:", strings.Split(pairs(f.Settings, "\n", equation), "\n")...)
+	add("Configs:", strings.Split(pairs(rules.Options(f.Settings), "\n", equation), "\n")...)
 	add("Create Time:", f.Created.Format(createdLayout))
 	add("Body:", f.Body)
 	return oneColumn(lines)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/catalog"
+	"github.com/firesteel-sql/firesteel/internal/redact"
 )
 
 var errNoFunction = analysis("UNRESOLVED_ROUTINE", "42883", "Cannot resolve routine <routineName> on search path <searchPath>.")
@@ -85,7 +86,7 @@ func (r *Runner) describeFunction(ctx context.Context, s *ast.Inspect) ([]Row, e
 	if f, err := r.findRoutine(ctx, s.Name); err != nil {
 		return nil, err
 	} else if f != nil {
-		return f.describe(s.Extended), nil
+		return f.describe(s.Extended, redact.By(r.Conf)), nil
 	}
 	name, err := r.functionName(s.Name)
 	if err != nil {

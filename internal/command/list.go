@@ -9,7 +9,6 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/catalog"
-	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/resolve"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
@@ -204,19 +203,20 @@ func (r *Runner) showProperties(ctx context.Context, s *ast.Inspect) (rows []Row
 	if err != nil || o.temporary != nil {
 		return nil, err
 	}
+	o = r.withoutSecrets(o)
 	properties := changed(o.Properties, nil, nil)
 	for key, value := range o.Options {
 		properties["option."+key] = value
 	}
 	if s.Pattern == nil {
-		for key, value := range redacted(properties) {
-			rows = append(rows, Row{key, value})
+		for _, key := range slices.Sorted(maps.Keys(properties)) {
+			rows = append(rows, Row{key, properties[key]})
 		}
 		return rows, nil
 	}
 	key := *s.Pattern
 	if value, ok := properties[key]; ok {
-		return []Row{{key, conf.Redact(key, value)}}, nil
+		return []Row{{key, value}}, nil
 	}
 	return []Row{{key, "Table " + o.Dotted() + " does not have property: " + key}}, nil
 }

@@ -22,11 +22,11 @@ func (r *Runner) showCreate(ctx context.Context, s *ast.Inspect) ([]Row, error) 
 	case o.temporary != nil:
 		return nil, errTemporary.New("operation", "SHOW CREATE TABLE", "viewName", o.shown())
 	case o.isView():
-		return []Row{{viewStatement(o.Table, r.schemaOf(ctx, o), r.schemaMode(o.Table))}}, nil
+		return []Row{{viewStatement(r.withoutSecrets(o).Table, r.schemaOf(ctx, o), r.schemaMode(o.Table))}}, nil
 	case s.Extended:
 		return nil, errAsSerde.New("tableName", o.shown())
 	}
-	return []Row{{tableStatement(o.Table)}}, nil
+	return []Row{{tableStatement(r.withoutSecrets(o).Table)}}, nil
 }
 
 func stringLiteral(text string) string {

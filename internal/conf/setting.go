@@ -1,10 +1,11 @@
 package conf
 
 import (
+	"errors"
 	"maps"
 	"math"
-	"net/url"
 	"os"
+	"regexp/syntax"
 	"slices"
 	"strconv"
 	"strings"
@@ -147,6 +148,17 @@ func size(_ *Settings, key, value string) error {
 	return nil
 }
 
+// pattern refuses what is malformed in every dialect. Go's parser knows less than Java's, so its other complaints pass.
+func pattern(_ *Settings, key, value string) error {
+	_, err := syntax.Parse(value, syntax.Perl)
+	if e, ok := errors.AsType[*syntax.Error](err); ok && slices.Contains([]syntax.ErrorCode{
+		syntax.ErrMissingParen, syntax.ErrUnexpectedParen, syntax.ErrMissingBracket, syntax.ErrMissingRepeatArgument, syntax.ErrTrailingBackslash,
+	}, e.Code) {
+		return typeMismatch(key, value, "regex")
+	}
+	return nil
+}
+
 func oneOf(options ...string) parser {
 	return func(_ *Settings, key, value string) error {
 		if !slices.ContainsFunc(options, func(option string) bool { return strings.EqualFold(option, value) }) {
@@ -202,21 +214,4 @@ func linkedTimeZone() string {
 	}
 	name, _ := os.ReadFile("/etc/timezone") // without it, the zone is UTC
 	return strings.TrimSpace(string(name))
-}
-
-// Redact returns a setting's value as it may be shown: hidden, as in Spark, if it
-// or its key suggests a secret.
-func Redact(key, value string) string {
-	text := strings.ToLower(key + " " + value)
-	if address, err := url.Parse(value); err == nil {
-		if _, hasPassword := address.User.Password(); hasPassword {
-			value = address.Redacted()
-		}
-	}
-	for _, word := range []string{"secret", "password", "token", "accesskey", "access.key", "encryption.key", "url"} {
-		if strings.Contains(text, word) {
-			return "*********(redacted)"
-		}
-	}
-	return value
 }

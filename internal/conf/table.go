@@ -9,6 +9,10 @@ const (
 	ViewBindingKey      = "spark.sql.legacy.viewSchemaBindingMode"
 	WarehouseKey        = "spark.sql.warehouse.dir"
 	GlobalDatabaseKey   = "spark.sql.globalTempDatabase"
+	RedactKeysKey       = "spark.redaction.regex"
+	RedactOptionsKey    = "spark.sql.redaction.options.regex"
+	RedactTextKey       = "spark.sql.redaction.string.regex"
+	RedactAllTextKey    = "spark.redaction.string.regex"
 )
 
 // Table lists the settings that have a default or a rule. Any other key is
@@ -131,6 +135,11 @@ var Table = []Setting{
 	{"spark.sql.legacy.csv.enableDateTimeParsingFallback", "", Honoured, optional(func(s *Settings) **bool { return &s.CSVDateFallback })},
 	{"spark.sql.legacy.json.enableDateTimeParsingFallback", "", Honoured, optional(func(s *Settings) **bool { return &s.JSONDateFallback })},
 
+	{RedactOptionsKey, "(?i)url", Honoured, pattern},
+	{RedactTextKey, "", Honoured, pattern},
+
+	{RedactKeysKey, "(?i)secret|password|token|access[.]?key", Static, pattern},
+	{RedactAllTextKey, "", Static, pattern},
 	{WarehouseKey, "", Static, nil},
 	{GlobalDatabaseKey, "global_temp", Static, nil},
 	{"spark.sql.catalogImplementation", "in-memory", Static, nil},

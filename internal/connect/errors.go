@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"sync"
 	"unicode/utf16"
@@ -14,6 +15,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	pb "github.com/firesteel-sql/firesteel/internal/connect/sparkpb"
+	"github.com/firesteel-sql/firesteel/internal/redact"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 )
 
@@ -49,9 +51,10 @@ func (s *service) grpcError(message any, err error) error {
 	if _, labelled := errors.AsType[*sqlerr.Error](err); !labelled && status.Code(err) != codes.Unknown {
 		return err // the transport's own
 	}
-	e := sqlerr.Of(err)
+	rules := redact.By(nil) // the session's own have been applied to its statements' errors
+	e := sqlerr.Of(rules.Error(err))
 	if e.Name == "INTERNAL_ERROR" {
-		s.log.Error("a call failed", "error", err, "cause", e.Cause)
+		s.log.Error("a call failed", "error", e, "cause", rules.Text(fmt.Sprint(e.Cause)))
 	}
 	details := describe(e)
 	// Strings always encode.
@@ -101,7 +104,7 @@ func describe(e *sqlerr.Error) *pb.FetchErrorDetailsResponse_Error {
 		throwable.MessageParameters[name] = validText(value)
 	}
 	if span := e.Span; span.Text != nil {
-		fragment := span.ShownText()[span.Start:max(span.Start, min(span.End, len(*span.Text)))]
+		fragment := (*span.Text)[span.Start:max(span.Start, min(span.End, len(*span.Text)))]
 		start := javaLength((*span.Text)[:span.Start])
 		throwable.QueryContexts = []*pb.FetchErrorDetailsResponse_QueryContext{{
 			StartIndex: int32(start), StopIndex: int32(start + javaLength(fragment) - 1),

@@ -30,7 +30,7 @@ func (s *Session) steps(ctx context.Context, query ast.Relation) (plan.Node, err
 
 // Fingerprint returns a digest of a query's plan, which is the same for queries that are built alike.
 func (s *Session) Fingerprint(ctx context.Context, query ast.Relation) (_ string, err error) {
-	defer recoverInto(&err)
+	defer s.finish(&err)
 	node, err := s.steps(ctx, query)
 	if err != nil {
 		return "", err
@@ -41,7 +41,7 @@ func (s *Session) Fingerprint(ctx context.Context, query ast.Relation) (_ string
 
 // result describes a query to the cache.
 func (s *Session) result(ctx context.Context, query ast.Relation) (_ *cache.Result, err error) {
-	defer recoverInto(&err)
+	defer s.finish(&err)
 	node, err := s.steps(ctx, query)
 	if err != nil {
 		return nil, err
@@ -89,7 +89,7 @@ func (s *Session) StorageLevel(ctx context.Context, query ast.Relation) (ast.Sto
 // Checkpoint returns a relation with a query's rows, which no longer depends on its sources.
 // Unless eager, the rows are computed when they are first read.
 func (s *Session) Checkpoint(ctx context.Context, query ast.Relation, level ast.StorageLevel, eager bool) (_ *ast.Local, err error) {
-	defer recoverInto(&err)
+	defer s.finish(&err)
 	ctx = new(source.Snapshot).In(ctx)
 	q, err := s.resolve(ctx, query)
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 // InputFiles returns the files of a query's tables, sorted. As in Spark, filters
 // prune none, and subqueries within expressions add none.
 func (p *Prepared) InputFiles(ctx context.Context) (files []string, err error) {
-	defer recoverInto(&err)
+	defer p.session.finish(&err)
 	seen := map[any]bool{}
 	for todo := []plan.Node{p.query}; len(todo) > 0; todo = todo[1:] {
 		switch node := todo[0].(type) {

@@ -8,6 +8,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/parser"
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/redact"
 	"github.com/firesteel-sql/firesteel/internal/source"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -20,6 +21,7 @@ type Prepared struct {
 	// Schema is the result's columns. Most commands have none.
 	Schema types.Schema
 
+	session  *Session
 	snapshot *source.Snapshot // the files that resolving found, which the first run reads
 	query    plan.Node        // nil unless the statement is one
 
@@ -30,11 +32,11 @@ type Prepared struct {
 // Prepare resolves a statement under the session's current settings and views.
 // A script alone also runs, and leaves only its rows to [Prepared.Run].
 func (s *Session) Prepare(ctx context.Context, statement ast.Statement) (_ *Prepared, err error) {
-	defer recoverInto(&err)
+	defer s.finish(&err)
 	snapshot := new(source.Snapshot)
 	prepared, err := s.prepare(snapshot.In(ctx), statement)
 	if err == nil {
-		prepared.snapshot = snapshot
+		prepared.session, prepared.snapshot = s, snapshot
 	}
 	return prepared, err
 }
@@ -84,7 +86,7 @@ func (s *Session) prepare(ctx context.Context, statement ast.Statement) (*Prepar
 // Run carries out the statement, and passes its rows to consume, in order.
 // Batches are borrowed until consume returns, and never empty.
 func (p *Prepared) Run(ctx context.Context, consume func(*vector.Batch) error) (err error) {
-	defer recoverInto(&err)
+	defer p.session.finish(&err)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -95,8 +97,9 @@ func (p *Prepared) Run(ctx context.Context, consume func(*vector.Batch) error) (
 // Explain returns the plan that Run would follow; if extended, also the plan
 // before optimization.
 func (p *Prepared) Explain(ctx context.Context, extended bool) (_ string, err error) {
-	defer recoverInto(&err)
-	return p.explain(p.snapshot.In(ctx), extended)
+	defer p.session.finish(&err)
+	text, err := p.explain(p.snapshot.In(ctx), extended)
+	return redact.By(p.session.Conf).Text(text), err
 }
 
 // small returns a statement that has no plan, and whose result is small.
@@ -129,13 +132,16 @@ func actionOf[S ast.Statement](name string, do func(context.Context, S) error, s
 	return action(name, func(ctx context.Context) error { return sqlerr.At(do(ctx, statement), statement.Span()) })
 }
 
-// recoverInto turns a panic into the statement's error.
-func recoverInto(err *error) {
+// finish is deferred by each way into a session. It turns a panic into the statement's error, and hides the error's secrets.
+func (s *Session) finish(err *error) {
 	switch cause := recover().(type) {
 	case nil:
 	case *sqlerr.Error:
 		*err = cause
 	default:
 		*err = sqlerr.Internal("%v", cause).Because(fmt.Errorf("%v\n%s", cause, debug.Stack()))
+	}
+	if *err != nil {
+		*err = redact.By(s.Conf).Error(*err)
 	}
 }

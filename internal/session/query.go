@@ -14,6 +14,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/exec"
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/redact"
 	"github.com/firesteel-sql/firesteel/internal/resolve"
 	"github.com/firesteel-sql/firesteel/internal/source"
 	"github.com/firesteel-sql/firesteel/internal/source/file"
@@ -149,10 +150,10 @@ func (s *Session) prepareExplain(ctx context.Context, explain *ast.Explain) (*Pr
 	schema := types.Schema{{Name: "plan", Type: types.String, Nullable: true}}
 	return small("Explain", schema, func(ctx context.Context) ([][]types.Value, error) {
 		if err != nil { // as in Spark, a query that cannot be resolved is explained by its error
-			return [][]types.Value{{"Error occurred during query planning: "}, {err.Error()}}, nil
+			return [][]types.Value{{"Error occurred during query planning: "}, {redact.By(s.Conf).Error(err).Error()}}, nil
 		}
 		text, err := describe(ctx, explain.Extended)
-		return [][]types.Value{{text}}, err
+		return [][]types.Value{{redact.By(s.Conf).Text(text)}}, err
 	}), nil
 }
 

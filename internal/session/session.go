@@ -56,7 +56,7 @@ func (s *Session) Parse(sql string) (ast.Statement, error) { return s.ParseWith(
 
 // ParseWith is [Session.Parse] with values for the statement's parameters.
 func (s *Session) ParseWith(sql string, named map[string]ast.Expr, positional []ast.Expr) (_ ast.Statement, err error) {
-	defer recoverInto(&err)
+	defer s.finish(&err)
 	return s.parse(context.Background(), sql, parser.Context{Named: named, Positional: positional})
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
-	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/redact"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
@@ -18,21 +18,20 @@ func (s *Session) prepareSet(set *ast.Set) *Prepared {
 		if err := s.refuseVariable(set.Key); err != nil && set.Value != nil {
 			return nil, err
 		}
+		rules := redact.By(s.Conf)
 		switch {
-		case set.Value != nil && conf.IsS3(set.Key):
-			return [][]types.Value{{set.Key, conf.Redact(set.Key, *set.Value)}}, s.Conf.Set(set.Key, *set.Value)
 		case set.Value != nil:
-			return [][]types.Value{{set.Key, *set.Value}}, s.Conf.Set(strings.TrimPrefix(set.Key, "hivevar:"), *set.Value)
+			return [][]types.Value{{set.Key, rules.Value(set.Key, *set.Value)}}, s.Conf.Set(strings.TrimPrefix(set.Key, "hivevar:"), *set.Value)
 		case set.Key != "":
 			value, ok := s.Conf.Get(set.Key)
 			if !ok {
 				return [][]types.Value{{set.Key, "<undefined>"}}, nil
 			}
-			return [][]types.Value{{set.Key, conf.Redact(set.Key, value)}}, nil
+			return [][]types.Value{{set.Key, rules.Value(set.Key, value)}}, nil
 		}
 		all := s.Conf.All()
 		for _, key := range slices.Sorted(maps.Keys(all)) {
-			rows = append(rows, []types.Value{key, conf.Redact(key, all[key])})
+			rows = append(rows, []types.Value{key, rules.Value(key, all[key])})
 		}
 		return rows, nil
 	})

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/redact"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 )
 
@@ -74,7 +75,7 @@ func (x *expansion) lookup(reference string) (string, bool) {
 	}
 	value, _ := x.session.Conf.Get(key)
 	if conf.IsS3(key) {
-		value = conf.Redact(key, value)
+		value = redact.By(x.session.Conf).Value(key, value)
 	}
 	return value, true
 }

@@ -163,7 +163,7 @@ func (s Span) Excerpt() string {
 		return "== DataFrame ==\n\"" + s.Call.Function + "\" was called from\n" + s.Call.Place + "\n"
 	}
 	const context = 60 // bytes kept either side on a long line
-	text := s.ShownText()
+	text := *s.Text
 	lineStart := strings.LastIndexByte(text[:s.Start], '\n') + 1
 	rest, _, _ := strings.Cut(text[s.Start:], "\n")
 	marked := rest[:min(max(s.End-s.Start, 0), len(rest), 2*context)]
