@@ -65,7 +65,21 @@ func (c connection) Prepare(query string) (driver.Stmt, error) {
 }
 
 func (c connection) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
-	return driver.RowsAffected(0), c.session.exec(ctx, query, args)
+	return uncounted{}, c.session.exec(ctx, query, args)
+}
+
+// uncounted is the result of any statement: as in Spark, none reports what it wrote.
+type uncounted struct{}
+
+func (uncounted) LastInsertId() (int64, error) {
+	return 0, public(sqlerr.NotImplemented("LastInsertId"))
+}
+func (uncounted) RowsAffected() (int64, error) {
+	return 0, public(sqlerr.NotImplemented("RowsAffected"))
+}
+
+func (c connection) Ping(ctx context.Context) error {
+	return c.session.work(ctx, func(context.Context) error { return nil })
 }
 
 func (c connection) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {

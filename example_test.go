@@ -6,6 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"strings"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/firesteel-sql/firesteel"
 )
@@ -45,6 +50,76 @@ func Example_databaseSQL() {
 	}
 	fmt.Println(total)
 	// Output: 10
+}
+
+func ExampleSession_Connector() {
+	session, err := firesteel.Open(firesteel.Options{Threads: 2, Conf: map[string]string{"spark.sql.session.timeZone": "UTC"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	db := sql.OpenDB(session.Connector())
+	defer db.Close()
+
+	rows, err := db.Query(`
+		select day, note from values (1, date '2025-01-31', 'paid'), (2, date '2025-02-28', null) t(id, day, note)
+		where array_contains(:ids, id) order by day`, sql.Named("ids", []int{1, 2}))
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var day time.Time
+		var note sql.Null[string]
+		if err := rows.Scan(&day, &note); err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(day.Month(), note.Valid)
+	}
+	if err := rows.Err(); err != nil {
+		log.Fatal(err)
+	}
+	// Output:
+	// January true
+	// February false
+}
+
+func ExampleSession_CreateView() {
+	ctx := context.Background()
+	session, err := firesteel.Open(firesteel.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer session.Close()
+
+	schema := arrow.NewSchema([]arrow.Field{{Name: "amount", Type: arrow.PrimitiveTypes.Int64}}, nil)
+	batches := array.NewJSONReader(strings.NewReader(`{"amount": 40} {"amount": 2}`), schema)
+	defer batches.Release()
+	if err := session.CreateView(ctx, "sales", batches); err != nil {
+		log.Fatal(err)
+	}
+	reader, err := session.Query(ctx, "select sum(amount) from sales")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer reader.Release()
+	for reader.Next() {
+		fmt.Println(reader.RecordBatch().Column(0))
+	}
+	// Output: [42]
+}
+
+func ExampleSession_Exec_timeout() {
+	session, err := firesteel.Open(firesteel.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer session.Close()
+
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Millisecond)
+	defer cancel()
+	err = session.Exec(ctx, "select sum(hash(id)) from range(1000000000000)")
+	fmt.Println(errors.Is(err, context.DeadlineExceeded))
+	// Output: true
 }
 
 func ExampleError() {

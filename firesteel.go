@@ -17,6 +17,7 @@
 //	string, []byte             STRING, BINARY
 //	time.Time                  TIMESTAMP
 //	time.Duration              INTERVAL DAY TO SECOND
+//	a slice of any of these    ARRAY
 //
 // Pointers, named types and [driver.Valuer] are converted as database/sql does.
 package firesteel
@@ -26,6 +27,7 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
+	"sync"
 
 	"github.com/firesteel-sql/firesteel/internal/session"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
@@ -56,6 +58,7 @@ type Session struct {
 	session *session.Session
 	life    context.Context
 	end     context.CancelFunc
+	running sync.RWMutex // each statement holds it for reading, so that Close can wait
 
 	lossless bool
 }
@@ -83,9 +86,12 @@ func newSession(engine *session.Engine, lossless bool) *Session {
 // memory and global temporary views, and nothing else.
 func (s *Session) NewSession() *Session { return newSession(s.engine, s.lossless) }
 
-// Close cancels the session's running statements, and drops its views and its cache.
+// Close cancels the session's running statements, waits for them to stop, and
+// drops its views and its cache. Closing again does nothing.
 func (s *Session) Close() error {
 	s.end()
+	s.running.Lock()
+	defer s.running.Unlock()
 	s.session.Close()
 	return nil
 }
@@ -110,35 +116,40 @@ func (s *Session) exec(ctx context.Context, query string, args []driver.NamedVal
 	if err != nil {
 		return err
 	}
-	ctx, cancel := s.within(ctx)
-	defer cancel()
-	return public(prepared.Run(ctx, func(*vector.Batch) error { return nil }))
+	return s.work(ctx, func(ctx context.Context) error { return prepared.Run(ctx, discard) })
 }
 
-// within returns a context that also ends when the session closes.
-func (s *Session) within(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(ctx)
-	stop := context.AfterFunc(s.life, cancel)
-	return ctx, func() {
-		stop()
-		cancel()
-	}
-}
+func discard(*vector.Batch) error { return nil }
 
-func (s *Session) prepare(ctx context.Context, query string, args []driver.NamedValue) (*session.Prepared, error) {
+// work calls the engine, under a context that also ends when the session closes.
+func (s *Session) work(ctx context.Context, do func(context.Context) error) error {
+	s.running.RLock()
+	defer s.running.RUnlock()
 	if s.life.Err() != nil {
-		return nil, ErrClosed
+		return ErrClosed
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.life, cancel)()
+	if err := ctx.Err(); err != nil {
+		return public(err)
+	}
+	return public(do(ctx))
+}
+
+func (s *Session) prepare(ctx context.Context, query string, args []driver.NamedValue) (prepared *session.Prepared, err error) {
 	named, positional, err := literals(args)
 	if err != nil {
 		return nil, err
 	}
-	statement, err := s.session.ParseWith(query, named, positional)
-	if err != nil {
-		return nil, public(err)
-	}
-	prepared, err := s.session.Prepare(ctx, statement)
-	return prepared, public(err)
+	err = s.work(ctx, func(ctx context.Context) error {
+		statement, err := s.session.ParseWith(query, named, positional)
+		if err == nil {
+			prepared, err = s.session.Prepare(ctx, statement) // a script runs here
+		}
+		return err
+	})
+	return prepared, err
 }
 
 func namedValues(args []any) []driver.NamedValue {

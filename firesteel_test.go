@@ -61,6 +61,34 @@ func TestStoppingAQuery(t *testing.T) {
 	}
 }
 
+func TestCloseStopsAScript(t *testing.T) {
+	session := open(t)
+	ended := make(chan error, 1)
+	go func() {
+		ended <- session.Exec(t.Context(), "begin create temp view begun as select 1; while true do select 1; end while; end")
+	}()
+	for session.Exec(t.Context(), "table begun") != nil && len(ended) == 0 {
+	}
+	check(t, session.Close())
+	if err := <-ended; !errors.Is(err, context.Canceled) {
+		t.Error(err)
+	}
+	if err := sql.OpenDB(session.Connector()).Ping(); !errors.Is(err, firesteel.ErrClosed) {
+		t.Error(err)
+	}
+}
+
+func TestAnUnreadResultHoldsNoThread(t *testing.T) {
+	session, err := firesteel.Open(firesteel.Options{Threads: 1})
+	check(t, err)
+	defer session.Close()
+	for range 3 {
+		_, err := session.Query(t.Context(), endless)
+		check(t, err)
+	}
+	check(t, session.Exec(t.Context(), "select sum(id) from range(1000000)"))
+}
+
 func TestAnErrorAfterSomeRows(t *testing.T) {
 	reader, err := open(t).Query(t.Context(), "select 1 / (id - 900000) from range(1000000)")
 	if err == nil {
@@ -122,6 +150,9 @@ func TestDriverValuesComeBack(t *testing.T) {
 		{"?", moment, "TIMESTAMP time.Time 2020-02-29 01:02:03.000004 +0000 UTC"},
 		{"cast(? as date)", moment, "DATE time.Time 2020-02-29 00:00:00 +0000 UTC"},
 		{"cast(? as decimal(30,2))", "12345678901234567890.5", "DECIMAL string 12345678901234567890.50"},
+		{"?", []int{1, 1 << 40}, "ARRAY<BIGINT> string [1,1099511627776]"},
+		{"array_contains(?, 'b')", []string{"a", "b"}, "BOOLEAN bool true"},
+		{"array_contains(?, 'b')", []string{}, "BOOLEAN bool false"},
 		{"array(:n, null)", sql.Named("n", "a"), `ARRAY<STRING> string ["a",null]`},
 	} {
 		rows, err := db.Query("select "+c.expression, c.arg)
@@ -168,6 +199,11 @@ func TestDriverRefusals(t *testing.T) {
 	}
 	db := sql.OpenDB(open(t).Connector())
 	if _, err := db.Begin(); condition(err) != "NOT_IMPLEMENTED" {
+		t.Error(err)
+	}
+	result, err := db.Exec("select 1")
+	check(t, err)
+	if _, err := result.RowsAffected(); condition(err) != "NOT_IMPLEMENTED" {
 		t.Error(err)
 	}
 	if _, err := db.Exec("select ?", struct{}{}); !strings.Contains(condition(err), "argument 1") {

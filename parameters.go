@@ -3,6 +3,7 @@ package firesteel
 import (
 	"database/sql/driver"
 	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
@@ -12,17 +13,34 @@ import (
 func literals(args []driver.NamedValue) (named map[string]ast.Expr, positional []ast.Expr, err error) {
 	named = map[string]ast.Expr{}
 	for _, arg := range args {
-		t, value, err := sqlValue(arg.Value)
+		literal, err := constant(arg.Value)
 		if err != nil {
 			return nil, nil, fmt.Errorf("firesteel: argument %d: %w", arg.Ordinal, err)
 		}
-		if literal := (&ast.Literal{Type: t, Value: value}); arg.Name != "" {
+		if arg.Name != "" {
 			named[arg.Name] = literal
 		} else {
 			positional = append(positional, literal)
 		}
 	}
 	return named, positional, nil
+}
+
+// constant returns a literal, or for a slice a call of array.
+func constant(arg any) (ast.Expr, error) {
+	slice := reflect.ValueOf(arg)
+	if _, converts := arg.(driver.Valuer); converts || slice.Kind() != reflect.Slice || slice.Type().Elem().Kind() == reflect.Uint8 {
+		t, value, err := sqlValue(arg)
+		return &ast.Literal{Type: t, Value: value}, err
+	}
+	items := make([]ast.Expr, slice.Len())
+	for i := range items {
+		var err error
+		if items[i], err = constant(slice.Index(i).Interface()); err != nil {
+			return nil, err
+		}
+	}
+	return ast.CallTo("array", items...), nil
 }
 
 func sqlValue(arg any) (*types.Type, types.Value, error) {

@@ -85,23 +85,25 @@ type stream[T any] struct {
 // startStream waits for the first batch, so that a command has taken effect, and
 // most errors have shown, when it returns. keep copies a borrowed batch.
 func startStream[T any](ctx context.Context, s *Session, prepared *session.Prepared, keep func(*vector.Batch) (T, error)) (*stream[T], error) {
-	ctx, cancel := s.within(ctx)
+	ctx, cancel := context.WithCancel(ctx)
 	st := &stream[T]{items: make(chan T), cancel: cancel}
 	go func() {
 		defer close(st.items)
 		defer cancel()
-		st.outcome = public(prepared.Run(ctx, func(b *vector.Batch) error {
-			item, err := keep(b)
-			if err != nil {
-				return err
-			}
-			select {
-			case st.items <- item:
-				return nil
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-		}))
+		st.outcome = s.work(ctx, func(ctx context.Context) error {
+			return prepared.Run(ctx, func(b *vector.Batch) error {
+				item, err := keep(b)
+				if err != nil {
+					return err
+				}
+				select {
+				case st.items <- item:
+					return nil
+				case <-ctx.Done():
+					return ctx.Err()
+				}
+			})
+		})
 	}()
 	if first, ok := st.next(); ok {
 		st.waiting = []T{first}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/codec/arrowconv"
-	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
 // CreateView makes or replaces a temporary view, from a copy of all the batches that
@@ -28,12 +27,12 @@ func (s *Session) CreateView(ctx context.Context, name string, batches array.Rec
 	}
 	if err := batches.Err(); err != nil {
 		return err
-	} else if s.life.Err() != nil {
-		return ErrClosed
 	}
-	prepared, err := s.session.Prepare(ctx, &ast.CreateView{Name: name, Query: rows, Replace: true})
-	if err != nil {
-		return public(err)
-	}
-	return public(prepared.Run(ctx, func(*vector.Batch) error { return nil }))
+	return s.work(ctx, func(ctx context.Context) error {
+		prepared, err := s.session.Prepare(ctx, &ast.CreateView{Name: name, Query: rows, Replace: true})
+		if err != nil {
+			return err
+		}
+		return prepared.Run(ctx, discard)
+	})
 }
