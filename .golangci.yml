@@ -32,6 +32,7 @@ linters:
             - "**/internal/javamath/**"
             - "**/internal/javaregex/**"
             - "**/internal/redact/**"
+            - "**/internal/termtext/**"
             - "**/internal/variant/**"
             - "!$test"
           deny:
@@ -58,6 +59,7 @@ linters:
             - &session {pkg: github.com/firesteel-sql/firesteel/internal/session}
             - &connect {pkg: github.com/firesteel-sql/firesteel/internal/connect}
             - &ingest {pkg: github.com/firesteel-sql/firesteel/internal/ingest}
+            - &shell {pkg: github.com/firesteel-sql/firesteel/internal/shell}
             - &root {pkg: github.com/firesteel-sql/firesteel$}
         columns:
           files:
@@ -70,7 +72,7 @@ linters:
             - "!$test"
           deny: [*ast, *catalog, *plan, *function, *source, *parser, *cast, *coerce, *eval, *codec,
             *function-plugins, *source-plugins, *resolve, *optimize, *exec, *command, *session,
-            *connect, *ingest, *root]
+            *connect, *ingest, *shell, *root]
         contracts:
           files:
             - "**/internal/activity/**"
@@ -83,7 +85,7 @@ linters:
             - "**/internal/source/*.go"
             - "!$test"
           deny: [*parser, *cast, *eval, *codec, *function-plugins, *source-plugins,
-            *resolve, *optimize, *exec, *command, *session, *connect, *ingest, *root]
+            *resolve, *optimize, *exec, *command, *session, *connect, *ingest, *shell, *root]
         machinery:
           files:
             - "**/internal/parser/**"
@@ -93,37 +95,37 @@ linters:
             - "**/internal/pinot/**"
             - "!$test"
           deny: [*function-plugins, *source-plugins, *resolve, *optimize, *exec, *command, *session,
-            *connect, *ingest, *root]
+            *connect, *ingest, *shell, *root]
         plugins:
           files:
             - "**/internal/function/*/**"
             - "**/internal/source/*/**"
             - "**/internal/pyworker/**"
             - "!$test"
-          deny: [*resolve, *optimize, *exec, *command, *session, *connect, *ingest, *root]
+          deny: [*resolve, *optimize, *exec, *command, *session, *connect, *ingest, *shell, *root]
         resolve:
           files:
             - "**/internal/resolve/**"
             - "!$test"
-          deny: [*optimize, *exec, *command, *session, *connect, *ingest, *root]
+          deny: [*optimize, *exec, *command, *session, *connect, *ingest, *shell, *root]
         optimize:
           files:
             - "**/internal/optimize/**"
             - "!$test"
-          deny: [*resolve, *exec, *command, *session, *connect, *ingest, *root]
+          deny: [*resolve, *exec, *command, *session, *connect, *ingest, *shell, *root]
         exec:
           files:
             - "**/internal/exec/**"
             - "!$test"
-          deny: [*resolve, *optimize, *command, *session, *connect, *ingest, *root]
+          deny: [*resolve, *optimize, *command, *session, *connect, *ingest, *shell, *root]
         command:
           files:
             - "**/internal/command/**"
             - "**/internal/cache/**"
             - "!$test"
-          deny: [*session, *connect, *ingest, *root]
+          deny: [*session, *connect, *ingest, *shell, *root]
         session:
           files:
             - "**/internal/session/**"
             - "!$test"
-          deny: [*connect, *ingest, *root]
+          deny: [*connect, *ingest, *shell, *root]

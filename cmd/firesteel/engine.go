@@ -59,11 +59,15 @@ func newEngineGrowing(options session.Options, percent int) (*session.Engine, er
 }
 
 // untilSignal returns a context that ends at the first signal to stop, with the
-// exit status as its cause. A second signal kills the process.
-func untilSignal() context.Context {
+// exit status as its cause. A second signal kills the process. Those signals
+// are SIGINT and SIGTERM, unless others are given.
+func untilSignal(stops ...os.Signal) context.Context {
+	if len(stops) == 0 {
+		stops = []os.Signal{syscall.SIGINT, syscall.SIGTERM}
+	}
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	signal.Notify(signals, stops...)
 	go func() {
 		number := (<-signals).(syscall.Signal)
 		signal.Stop(signals)

@@ -34,6 +34,7 @@ func run() int {
 	root := &cobra.Command{
 		Use:           "firesteel",
 		Short:         "Spark SQL and DataFrames, without a JVM",
+		Long:          "Spark SQL and DataFrames, without a JVM.\n\nWith no command, it opens a SQL shell, or runs the statements that are piped in.",
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) (err error) {
@@ -45,6 +46,7 @@ func run() int {
 			return err
 		},
 	}
+	runsSQL(root)
 	root.AddCommand(serveCommand(), sqlCommand(), submitCommand(), sampleCommand(), pinotCommand(), versionCommand())
 	cmd, err := root.ExecuteC()
 	if err == nil {

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/firesteel-sql/firesteel/internal/ingest"
+	"github.com/firesteel-sql/firesteel/internal/shell"
 )
 
 func pinotCommand() *cobra.Command {
@@ -33,7 +34,7 @@ func ingestCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		text, err := readScript(args[0])
+		text, err := shell.ReadText(args[0])
 		if err != nil {
 			return err
 		}
@@ -67,7 +68,7 @@ func templateValues(pairs []string, propertyFile string) (func(string) (string, 
 		flags[key] = value
 	}
 	if propertyFile != "" {
-		text, err := readScript(propertyFile)
+		text, err := shell.ReadText(propertyFile)
 		if err != nil {
 			return nil, err
 		}

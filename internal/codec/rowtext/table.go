@@ -2,14 +2,11 @@ package rowtext
 
 import (
 	"io"
-	"strconv"
 	"strings"
-	"unicode"
-
-	"golang.org/x/text/width"
 
 	"github.com/firesteel-sql/firesteel/internal/cast"
 	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/termtext"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -40,7 +37,7 @@ func (t *table) Write(b *vector.Batch) error {
 		cells := make([]string, len(t.cells))
 		for i, show := range t.cells {
 			cell = show(cell[:0], b.Columns[i], row)
-			cells[i] = printable(string(cell))
+			cells[i] = termtext.Printable(string(cell))
 		}
 		t.held = append(t.held, cells)
 	}
@@ -57,10 +54,10 @@ func (t *table) flush(last bool) error {
 	if t.widths == nil {
 		names := make([]string, len(t.schema))
 		for i, field := range t.schema {
-			names[i] = printable(field.Name)
-			t.widths = append(t.widths, displayWidth(names[i]))
+			names[i] = termtext.Printable(field.Name)
+			t.widths = append(t.widths, termtext.Width(names[i]))
 			for _, row := range t.held {
-				t.widths[i] = max(t.widths[i], displayWidth(row[i]))
+				t.widths[i] = max(t.widths[i], termtext.Width(row[i]))
 			}
 		}
 		t.rule(&text)
@@ -86,37 +83,11 @@ func (t *table) rule(text *strings.Builder) {
 
 func (t *table) row(text *strings.Builder, cells []string) {
 	for i, cell := range cells {
-		padding := strings.Repeat(" ", max(0, t.widths[i]-displayWidth(cell)))
+		padding := termtext.Padding(cell, t.widths[i])
 		if t.schema[i].Type.IsNumeric() {
 			cell, padding = padding, cell
 		}
 		text.WriteString("| " + cell + padding + " ")
 	}
 	text.WriteString("|\n")
-}
-
-// printable spells out control characters, which a terminal would act on.
-func printable(cell string) string {
-	var text strings.Builder
-	for _, r := range cell {
-		if unicode.IsControl(r) {
-			text.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		} else {
-			text.WriteRune(r)
-		}
-	}
-	return text.String()
-}
-
-func displayWidth(cell string) int {
-	columns := 0
-	for _, r := range cell {
-		switch kind := width.LookupRune(r).Kind(); {
-		case kind == width.EastAsianWide, kind == width.EastAsianFullwidth:
-			columns += 2
-		case !unicode.Is(unicode.Mn, r):
-			columns++
-		}
-	}
-	return columns
 }
