@@ -7,7 +7,7 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from bench import report, runner
+from bench import chart, report, runner
 from bench.engines import ENGINES
 from bench.files import command as files
 from bench.process import ROOT, confine_to_cores
@@ -59,6 +59,8 @@ def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/run")
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("latency", parents=[common], help="start-up, select 1 and idle memory")
+    add = commands.add_parser("chart", help="print an SVG of earlier runs").add_argument
+    add("files", type=Path, nargs="+", metavar="FILE", help="what a suite's --json wrote")
     add = commands.add_parser("chain", parents=[common], help="chained withColumn").add_argument
     add("--calls", type=positive, default=1000, help="default: %(default)s")
     command = commands.add_parser("files", parents=[common], help="reading and writing each format")
@@ -144,6 +146,9 @@ def run_avro(args: argparse.Namespace) -> list[runner.Results]:
 
 def main() -> int:
     args = arguments()
+    if args.command == "chart":
+        print(chart.svg(args.files))
+        return 0
     confine_to_cores(args.threads)
     if args.command == "latency":
         # Imported late: DuckDB's process loads this module again, and must not hold PySpark.

@@ -26,9 +26,11 @@ def difference(query: Query, want: pa.Table, got: pa.Table, *, exact: bool) -> s
     """Describes the first difference that the query does not permit, if there is one."""
     if exact and _fields(want) != _fields(got):
         return f"columns {_fields(got)}, want {_fields(want)}"
+    if not want.num_rows and not got.num_rows:
+        return None
     if want.shape != got.shape:
         return f"(rows, columns) {got.shape}, want {want.shape}"
-    want_rows, got_rows = _rows(want), _rows(got)
+    want_rows, got_rows = _rows(want), _rows(_parsed(got, want.schema))
     keys = _key_columns(query, want)
 
     def key(row: Row) -> Row:
@@ -48,6 +50,17 @@ def difference(query: Query, want: pa.Table, got: pa.Table, *, exact: bool) -> s
                 return f"near row {start + 1}: {found}, want {wanted}"
         start = end
     return None
+
+
+def _parsed(got: pa.Table, want: pa.Schema) -> pa.Table:
+    """Reads the numbers and times that a command line printed as text."""
+
+    def parse(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
+        if column.type != pa.string():
+            return column
+        return column.cast(pa.float64() if pa.types.is_decimal(kind) else kind)
+
+    return pa.table(list(map(parse, got.columns, want.types)), names=got.column_names)
 
 
 def _key_columns(query: Query, table: pa.Table) -> list[int]:

@@ -23,8 +23,17 @@ def script(name: str) -> str:
 def build_firesteel() -> Path:
     if given := os.environ.get("FIRESTEEL_BINARY"):
         return Path(given).resolve()
-    binary = ROOT / "bin" / "firesteel"
-    command = ["go", "build", "-o", str(binary), "./cmd/firesteel"]
+    return build("cmd/firesteel")
+
+
+def firesteel_version() -> str:
+    describe = ["git", "describe", "--always", "--dirty"]
+    return subprocess.run(describe, cwd=ROOT, capture_output=True, text=True).stdout.strip()
+
+
+def build(package: str) -> Path:
+    binary = ROOT / "bin" / Path(package).name
+    command = ["go", "build", "-o", str(binary), f"./{package}"]
     subprocess.run(command, cwd=ROOT, env=os.environ | {"CGO_ENABLED": "0"}, check=True)
     return binary
 

@@ -1,6 +1,7 @@
 """Runs each query on every engine in turn, and checks the answers."""
 
 import re
+import resource
 import statistics
 import sys
 import tempfile
@@ -14,7 +15,7 @@ import pyarrow as pa
 
 from bench import answers
 from bench.engines import starter
-from bench.engines.base import Engine, Setup
+from bench.engines.base import NO_PROCESS, Engine, Setup
 from bench.process import cpu_seconds, peak_memory, reset_peak_memory
 from bench.workload import Query
 
@@ -129,11 +130,14 @@ def take_turns(
                 continue
             given[name].append(answer)
             measurement.seconds.append(seconds)
-            measurement.peak_bytes = peak_memory(engine.pid)
+            measurement.peak_bytes = None if engine.pid == NO_PROCESS else peak_memory(engine.pid)
     return row, given
 
 
 def _cpu_seconds(engine: Engine) -> float:
+    if engine.pid == NO_PROCESS:
+        children = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return children.ru_utime + children.ru_stime
     return cpu_seconds(engine.pid) if sys.platform == "linux" else 0
 
 

@@ -8,7 +8,14 @@ from bench.engines.base import Starter
 ENGINES = {
     "firesteel": ("firesteel", "start"),
     "firesteel-1": ("firesteel", "start_on_one_thread"),
+    "firesteel-avx2": ("firesteel", "start_without_avx512"),
+    "firesteel-plain": ("firesteel", "start_without_assembly"),
+    "firesteel-cli": ("shells", "start_firesteel"),
+    "firesteel-go": ("go", "start"),
+    "comet": ("comet", "start"),
     "duckdb": ("duckdb", "start"),
+    "duckdb-cli": ("shells", "start_duckdb"),
+    "polars": ("polars", "start"),
     "sail": ("sail", "start"),
     "spark": ("spark", "start"),
 }

@@ -9,6 +9,9 @@ import pyarrow as pa
 
 from bench.workload import Query
 
+# The pid of an engine that starts a new process for each query.
+NO_PROCESS = 0
+
 
 @dataclass(frozen=True)
 class Setup:

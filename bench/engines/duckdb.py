@@ -17,20 +17,27 @@ from bench.workload import Query
 
 @functools.cache
 def _database() -> duckdb.DuckDBPyConnection:
-    return duckdb.connect(config={"autoinstall_known_extensions": False})
+    return duckdb.connect()
+
+
+def settings(setup: Setup) -> list[str]:
+    limit = [f"SET memory_limit = '{setup.memory_limit}B'"] if setup.memory_limit else []
+    return [
+        *limit,
+        f"SET threads = {setup.threads}",
+        f"SET temp_directory = '{setup.folder}'",
+        "SET autoinstall_known_extensions = false",
+        "SET enable_progress_bar = false",
+        "SET default_null_order = 'nulls_first_on_asc_last_on_desc'",  # as Spark's
+        # Footers may be kept between runs, as Firesteel keeps them; file data may not.
+        "SET enable_external_file_cache = false",
+        "SET parquet_metadata_cache = true",
+    ]
 
 
 def _prepare(setup: Setup) -> int:
     database = _database()
-    database.execute("SET threads = ?", [setup.threads])
-    database.execute("SET temp_directory = ?", [str(setup.folder)])
-    if setup.memory_limit:
-        database.execute("SET memory_limit = ?", [f"{setup.memory_limit}B"])
-    database.execute("SET enable_progress_bar = false")
-    database.execute("SET default_null_order = 'nulls_first_on_asc_last_on_desc'")  # as Spark's
-    # Footers may be kept between runs, as Firesteel keeps them; file data may not.
-    database.execute("SET enable_external_file_cache = false")
-    database.execute("SET parquet_metadata_cache = true")
+    database.execute(";".join(settings(setup)))
     for name, path in setup.tables.items():
         database.read_parquet(str(path)).create_view(name)
     return os.getpid()

@@ -12,17 +12,22 @@ from bench.engines.connect import client
 from bench.process import LOOPBACK, await_port, free_port, running
 
 
+def memory(setup: Setup) -> int:
+    """The rest is for the other engines and for the files in the page cache."""
+    return setup.memory_limit or os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 3
+
+
 @contextmanager
-def start(setup: Setup) -> Iterator[Engine]:
+def start(
+    setup: Setup, more: dict[str, object] | None = None, more_env: dict[str, str] | None = None
+) -> Iterator[Engine]:
     port = free_port()
-    machine_bytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     settings = {
         "spark.connect.grpc.binding.address": LOOPBACK,
         "spark.connect.grpc.binding.port": port,
         "spark.driver.bindAddress": LOOPBACK,
         "spark.driver.host": LOOPBACK,
-        # The rest is for the other engines and for the files in the page cache.
-        "spark.driver.memory": f"{(setup.memory_limit or machine_bytes // 3) >> 20}m",
+        "spark.driver.memory": f"{memory(setup) >> 20}m",
         "spark.driver.maxResultSize": 0,
         "spark.local.dir": setup.folder,
         # The default of 200 suits a cluster, and would slow a single machine.
@@ -32,12 +37,12 @@ def start(setup: Setup) -> Iterator[Engine]:
     }
     home = files("pyspark")
     command = [str(home / "bin" / "spark-submit"), "--master", f"local[{setup.threads}]"]
-    for key, value in settings.items():
+    for key, value in (settings | (more or {})).items():
         command += ["--conf", f"{key}={value}"]
     command += ["--class", "org.apache.spark.sql.connect.service.SparkConnectServer"]
     env = {"SPARK_HOME": str(home), "SPARK_LOCAL_IP": LOOPBACK, "PYSPARK_PYTHON": sys.executable}
     # The launch scripts end in exec, so this process is the JVM.
-    with running([*command, "spark-internal"], setup.folder, env) as process:
+    with running([*command, "spark-internal"], setup.folder, env | (more_env or {})) as process:
         await_port(process, port)
         with client(f"sc://{LOOPBACK}:{port}", setup.tables) as run:
             yield Engine(process.pid, version("pyspark"), run, exact=True)

@@ -11,7 +11,7 @@ COMMON = (
     "quality really works broken refund quickly finally arrived late would recommend again"
 )
 SYLLABLES = "an ber cho dal el fi gor hu in ja kel lo mar ne or pa qui ros sa tu ul ven wi ing ly"
-FOREIGN = "café naïve Müller señor façade größe Łódź привет 東京 São"
+FOREIGN = "café naïve Müller señor façade Zürich Łódź привет 東京 São"
 
 MACROS = """
 CREATE MACRO draw(i, salt, n) AS (hash(hash(i) // 2 + salt) % n::UBIGINT)::BIGINT;
