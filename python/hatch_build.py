@@ -31,7 +31,8 @@ class GoBuild(BuildHookInterface):  # type: ignore[type-arg]
             raise SystemExit(f"Firesteel runs on {', '.join(PLATFORMS)}, and not on {target}.")
         self.folder = tempfile.TemporaryDirectory()
         binary, licenses = Path(self.folder.name, "firesteel"), Path(self.folder.name, "licenses")
-        flags = ["-trimpath", "-buildvcs=false", "-ldflags=-s -w"]
+        # gRPC's tracing runs Go templates, for which the linker must keep every exported method.
+        flags = ["-trimpath", "-buildvcs=false", "-tags=grpcnotrace", "-ldflags=-s -w"]
         self.run("go", "build", *flags, "-o", str(binary), "./cmd/firesteel")
         licenses.write_bytes(self.run("sh", "tools/licenses"))
         build_data["tag"] = f"py3-none-{PLATFORMS[target]}"

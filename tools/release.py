@@ -6,6 +6,7 @@ The wheel's build makes the binary and its licences; the archive takes them from
 """
 
 import argparse
+import functools
 import gzip
 import hashlib
 import io
@@ -33,15 +34,16 @@ def common_files(work: Path) -> dict[str, bytes]:
     names = ["README.md", "CHANGELOG.md", "LICENSE", "NOTICE"]
     names += sorted(f"docs/{page.name}" for page in (ROOT / "docs").glob("*.*"))
     files = {name: (ROOT / name).read_bytes() for name in names}
-    # The flags are the wheel's, so that Go compiles for this machine once.
+    system, processor = run("go", "env", "GOHOSTOS", "GOHOSTARCH").decode().split()
     binary = work / "firesteel"
-    build = ["go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w"]
-    run(*build, "-o", binary, "./cmd/firesteel", CGO_ENABLED="0", GOOS="", GOARCH="")
+    binary.write_bytes(built_files(build_wheel(system, processor, work))["firesteel"])
+    binary.chmod(0o755)
     for shell, name in COMPLETIONS.items():
         files[f"completions/{name}"] = run(binary, "completion", shell)
     return files
 
 
+@functools.cache
 def build_wheel(system: str, processor: str, work: Path) -> Path:
     folder = work / f"{system}-{processor}"
     pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
@@ -57,7 +59,7 @@ def built_files(wheel: Path) -> dict[str, bytes]:
 
 
 def write_archive(path: Path, files: dict[str, bytes]) -> None:
-    """The same commit gives the same bytes: no owner, and no time but the commit's."""
+    """Records no owner, and no time but the commit's."""
     committed = int(run("git", "log", "-1", "--format=%ct"))
     with gzip.GzipFile(path, "wb", mtime=0) as packed, tarfile.open(None, "w", packed) as archive:
         for name, content in files.items():
@@ -97,7 +99,7 @@ def main() -> None:
     if unknown := set(arguments.platforms) - set(PLATFORMS):
         parser.error(f"no such platform: {', '.join(sorted(unknown))}")
     with tempfile.TemporaryDirectory() as work:
-        release(arguments.platforms or PLATFORMS, arguments.output, Path(work))
+        release(sorted(set(arguments.platforms)) or PLATFORMS, arguments.output, Path(work))
 
 
 if __name__ == "__main__":

@@ -152,7 +152,7 @@ func TestShellEdits(t *testing.T) {
 	term.types("<Enter>")
 	term.shows("│ 1229 │")
 
-	term.step("select "+strings.Repeat("1234567890 + ", 4), "\n     567890 +\n")
+	term.step("select "+strings.Repeat("1234567890 + ", 4), " 12345678\n     90 +\n")
 	term.tmux("resize-window", "-x", "100")
 	term.shows("sql> select " + strings.Repeat("1234567890 + ", 3) + "1234567890 +\n\n")
 }
@@ -176,6 +176,9 @@ func TestShellCompletes(t *testing.T) {
 		term.step(c.keys+"<Tab>", c.want)
 		term.types("<C-g><C-c>")
 	}
+	term.step("from stock select pr<Tab>", "price       product     preceding")
+	term.types("<Tab><Tab><Enter>;<Enter>")
+	term.shows("│ product │")
 }
 
 func TestShellCancelsAQuery(t *testing.T) {

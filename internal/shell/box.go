@@ -144,7 +144,7 @@ func (b *box) wrapped(only cell) (rows [][]cell) {
 
 func newColumn(field types.Field, rows [][]cell, index int) column {
 	c := column{
-		cells:   []cell{{field.Name, termtext.Bold}, {strings.ToLower(field.Type.SQL()), termtext.Dim}},
+		cells:   []cell{{field.Name, termtext.Bold}, {field.Type.String(), termtext.Dim}},
 		numeric: field.Type.IsNumeric(),
 	}
 	for _, row := range rows {

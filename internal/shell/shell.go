@@ -151,7 +151,7 @@ func (sh *shell) output(out io.Writer) output {
 type printableWriter struct{ out io.Writer }
 
 func (w printableWriter) Write(text []byte) (int, error) {
-	_, err := io.WriteString(w.out, termtext.PrintableLines(string(text)))
+	_, err := io.WriteString(w.out, strings.Join(mapped(strings.Split(string(text), "\t"), termtext.PrintableLines), "\t"))
 	return len(text), err
 }
 

@@ -30,7 +30,7 @@ func Printable(text string) string {
 	return shown.String()
 }
 
-// PrintableLines is [Printable] for text whose line breaks and tabs are to stay.
+// PrintableLines is [Printable] for text whose line breaks are to stay. A tab becomes four spaces.
 func PrintableLines(text string) string {
 	lines := strings.Split(strings.ReplaceAll(text, "\t", "    "), "\n")
 	for i, line := range lines {

@@ -7,6 +7,7 @@
 package editor
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -164,7 +165,7 @@ func (e *Editor) press(ctx context.Context, k key) (done bool, err error) {
 		e.remove(e.right())
 	case "tab":
 		// Other keys follow at once if the terminal does not mark what is pasted.
-		if len(e.keyboard.pending) > 0 || e.text != "" && strings.TrimSpace(e.text[e.lineStart():e.cursor]) == "" {
+		if len(bytes.TrimLeft(e.keyboard.pending, "\t")) > 0 || e.text != "" && strings.TrimSpace(e.text[e.lineStart():e.cursor]) == "" {
 			e.insert("\t")
 		} else {
 			e.complete(ctx)
