@@ -26,13 +26,22 @@ type aggregation struct {
 	account  *memory.Account
 	part     int64 // the bytes of a table that are worth spilling
 	spilled  *hashFile
+	step     plan.AggregateStep
+	state    []plan.Expr // what a final step merges
 }
 
 func (w *worker) startAggregate(node *plan.Aggregate, d demand) (*flow, error) {
-	items := neededItems(node.Aggregates, d.need)
+	items := node.Aggregates // both steps must agree on the state
+	if node.Step == plan.WholeAggregate {
+		items = neededItems(items, d.need)
+	}
 	a := &aggregation{query: w.query, keys: itemExprs(node.Groups), account: w.account("An aggregation")}
 	a.keyTypes = typesOf(a.keys)
 	exprs := slices.Concat(a.keys, itemExprs(items))
+	if a.step = node.Step; a.step == plan.FinalAggregate {
+		a.state = asExprs(node.State)
+		exprs = slices.Concat(a.keys, a.state)
+	}
 	below := demand{need: plan.ColumnSet{}.Add(exprs...)}
 	if !slices.ContainsFunc(exprs, plan.IsVolatile) {
 		below.filters = throughItems(d.filters, node.Groups)
@@ -59,6 +68,9 @@ func (w *worker) startAggregate(node *plan.Aggregate, d demand) (*flow, error) {
 		return nil, err
 	}
 	f.columns, f.partitions = plan.ItemColumns(slices.Concat(node.Groups, items)), 1
+	if a.step == plan.PartialAggregate {
+		f.columns = node.Columns()
+	}
 	f.accounts = append(f.accounts, a.account)
 	return f, nil
 }
@@ -92,7 +104,7 @@ func (a *aggregation) combine(w *worker, sinks []*aggregateSink) (*flow, error) 
 			if err := w.readBlocks(a.spilled.blocks[partition], a.spilled.types, &buffer, table.merge); err != nil {
 				return err
 			}
-			return table.emit(w, table.results, next)
+			return table.emit(w, table.output, next)
 		}, err
 	}
 	return &flow{rows: int64(rowsIn(runs)) + a.spilled.rows(), phases: []phase{{hashPartitions, firstPartition, open}}}, nil
@@ -107,7 +119,7 @@ func (a *aggregation) combineTables(w *worker, sinks []*aggregateSink) (*flow, e
 		}
 	}
 	open := func(w *worker, next push) (produce, error) {
-		return func(int) error { return table.emit(w, table.results, next) }, nil
+		return func(int) error { return table.emit(w, table.output, next) }, nil
 	}
 	return &flow{rows: int64(table.len()), phases: []phase{{1, firstPartition, open}}}, nil
 }

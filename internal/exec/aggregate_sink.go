@@ -44,9 +44,11 @@ const (
 
 func (a *aggregation) newSink() (s *aggregateSink, err error) {
 	s = &aggregateSink{filtered: make([]*filteredCall, len(a.calls)), compactAt: minCompaction * a.BatchRows}
-	exprs := a.keys[:len(a.keys):len(a.keys)]
+	exprs := slices.Concat(a.keys, a.state)
 	for i, call := range a.calls {
-		if call.Filter == nil {
+		if a.step == plan.FinalAggregate {
+			break
+		} else if call.Filter == nil {
 			exprs = append(exprs, call.Args...)
 		} else if s.filtered[i], err = newFilteredCall(a.compiler(a.input), call); err != nil {
 			return nil, err
@@ -83,7 +85,9 @@ func (s *aggregateSink) push(w *worker, b *vector.Batch) error {
 	}
 	groups, args := t.assign(values[:len(t.keys)], b.Len), values[len(t.keys):]
 	for i, accumulator := range t.accumulators {
-		if s.filtered[i] != nil {
+		if t.step == plan.FinalAggregate {
+			err, args = accumulator.Merge(groups, args[:t.stateWidths[i]]), args[t.stateWidths[i]:]
+		} else if s.filtered[i] != nil {
 			err = s.filtered[i].update(accumulator, groups, b)
 		} else {
 			n := len(t.calls[i].Args)

@@ -3,6 +3,7 @@ package exec
 import (
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/key"
+	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
@@ -111,6 +112,14 @@ func (t *groupTable) results(from, n int, out []*vector.Vector) ([]*vector.Vecto
 		}
 	}
 	return out[:len(t.accumulators)], nil
+}
+
+// output is the view that the aggregate's step passes on.
+func (t *groupTable) output(from, n int, out []*vector.Vector) ([]*vector.Vector, error) {
+	if t.step == plan.PartialAggregate {
+		return t.states(from, n, out)
+	}
+	return t.results(from, n, out)
 }
 
 // batch returns n groups' keys and values, borrowed.

@@ -43,7 +43,7 @@ type Options struct {
 	Profile     *activity.Profile // filled in, if not nil
 	// WholePartitions stops [RunPartitions] from cutting any.
 	WholePartitions bool
-	// Partitions, if not nil, is set by [RunPartitions] to how many the plan has, with rows or not.
+	// Partitions, if not nil, is set before the first row to how many the plan has, with rows or not.
 	Partitions *int
 }
 
@@ -52,6 +52,9 @@ type Options struct {
 func Run(ctx context.Context, node plan.Node, options Options, consume func(*vector.Batch) error) error {
 	defer options.follow(ctx, node, false)()
 	return run(ctx, node, options, func(w *worker, f *flow) error {
+		if options.Partitions != nil {
+			*options.Partitions = f.partitions
+		}
 		return w.drainInOrder(f, func(b *vector.Batch) (err error) {
 			w.idle(func() { err = consume(b) }) // a slow client holds no core
 			return err

@@ -66,6 +66,9 @@ func (w *worker) startScan(node *plan.Scan, d demand) (*flow, error) {
 	for _, split := range s.splits {
 		f.rows, f.partitions = f.rows+split.Rows, split.Partition+1
 	}
+	if part, ok := node.Table.(source.Counted); ok {
+		f.partitions = max(f.partitions, part.Partitions())
+	}
 	if len(guarded) > 0 {
 		f = w.filter(f, plan.Conjoin(guarded), d.need)
 	}

@@ -39,10 +39,15 @@ func (w *worker) startRange(node *plan.Range) *flow {
 	// Every partition is cut into the same number of morsels, so that a morsel's
 	// rows follow from its number.
 	perPartition := int(min(count/uint64(partitions)/uint64(w.morselRows()), uint64(maxMorsels/partitions))) + 1
+	from, to := 0, partitions
+	if node.Tasks > 0 {
+		from, to = node.Task*partitions/node.Tasks, (node.Task+1)*partitions/node.Tasks
+	}
+	partition := func(morsel int) int { return from + morsel/perPartition }
 	open := func(w *worker, next push) (produce, error) {
 		out := scratchBatch(1)
 		return func(morsel int) error {
-			out.Partition = morsel / perPartition
+			out.Partition = partition(morsel)
 			first, rows := share(count, out.Partition, partitions)
 			offset, rows := share(rows, morsel%perPartition, perPartition)
 			value, step := node.Start+int64(first+offset)*node.Step, node.Step
@@ -58,10 +63,9 @@ func (w *worker) startRange(node *plan.Range) *flow {
 			})
 		}, nil
 	}
-	partition := func(morsel int) int { return morsel / perPartition }
 	return &flow{
 		columns: node.Columns(), rows: int64(min(count, math.MaxInt32)), partitions: partitions,
-		phases: []phase{{partitions * perPartition, partition, open}},
+		phases: []phase{{(to - from) * perPartition, partition, open}},
 	}
 }
 

@@ -81,9 +81,9 @@ func (p *printer) node(n Node) string {
 		return p.join(n)
 	case *Aggregate:
 		if len(n.Groups) == 0 {
-			return "Aggregate " + p.items(n.Aggregates)
+			return n.Step.String() + " " + p.items(n.Aggregates)
 		}
-		return "Aggregate " + p.items(n.Aggregates) + " by " + p.items(n.Groups)
+		return n.Step.String() + " " + p.items(n.Aggregates) + " by " + p.items(n.Groups)
 	case *Observe:
 		return "Observe " + n.Name + " " + p.items(n.Aggregates)
 	case *Expand:

@@ -63,6 +63,8 @@ type (
 		Output           *Column
 		Start, End, Step int64
 		Partitions       int
+		// If Tasks is positive, the partitions are dealt in order to so many, and only Task's are output.
+		Task, Tasks int
 	}
 
 	// SharedScan reads the rows of a subplan that is computed once. Output
@@ -129,6 +131,10 @@ type (
 		Input      Node
 		Groups     []Item
 		Aggregates []Item
+
+		// On a cluster an aggregate runs in two steps, between which State holds the calls' partial states.
+		Step  AggregateStep
+		State []*Column
 	}
 
 	// Expand emits each input row once for each of Rows, which give Output.
@@ -218,7 +224,6 @@ func (n *Range) Columns() []*Column       { return []*Column{n.Output} }
 func (n *SharedScan) Columns() []*Column  { return n.Output }
 func (n *Project) Columns() []*Column     { return ItemColumns(n.Items) }
 func (n *Filter) Columns() []*Column      { return n.Input.Columns() }
-func (n *Aggregate) Columns() []*Column   { return ItemColumns(slices.Concat(n.Groups, n.Aggregates)) }
 func (n *Expand) Columns() []*Column      { return n.Output }
 func (n *Replicate) Columns() []*Column   { return n.Input.Columns() }
 func (n *Sort) Columns() []*Column        { return n.Input.Columns() }

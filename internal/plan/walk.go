@@ -108,7 +108,7 @@ func MapExprs(n Node, f func(Expr) Expr) Node {
 			n.Condition, n.Test = m.one(n.Condition), m.one(n.Test)
 		})
 	case *Aggregate:
-		mapped = &Aggregate{n.Input, m.items(n.Groups), m.items(n.Aggregates)}
+		mapped = edit(n, func(n *Aggregate) { n.Groups, n.Aggregates = m.items(n.Groups), m.items(n.Aggregates) })
 	case *Observe:
 		mapped = edit(n, func(n *Observe) { n.Aggregates = m.items(n.Aggregates) })
 	case *Expand:

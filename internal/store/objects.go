@@ -21,6 +21,8 @@ type Objects interface {
 	OpenListed(ctx context.Context, entry Entry) (File, error)
 	// Upload sends a file, which stays unseen until it is published.
 	Upload(ctx context.Context, path string, data io.ReaderAt, size int64) (Upload, error)
+	// Resume returns the upload that another process made, given its token.
+	Resume(path, token string) (Upload, error)
 	// Delete deletes the given files, which lie under one folder.
 	Delete(ctx context.Context, paths []string) error
 }
@@ -29,6 +31,8 @@ type Objects interface {
 type Upload interface {
 	Publish(ctx context.Context) error
 	Discard(ctx context.Context) error
+	// Token describes the upload to [Objects.Resume].
+	Token() string
 }
 
 // Exists reports whether a path exists.

@@ -64,6 +64,26 @@ func (s *Store) Upload(ctx context.Context, path string, data io.ReaderAt, size 
 	return u, nil
 }
 
+// Token is the upload's id, and then the tag of each part, a line each.
+func (u *upload) Token() string {
+	lines := []string{u.id}
+	for _, part := range u.parts {
+		lines = append(lines, part.ETag)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Resume implements [store.Objects].
+func (s *Store) Resume(path, token string) (store.Upload, error) {
+	o, err := s.object(path)
+	lines := strings.Split(token, "\n")
+	u := &upload{object: o, id: lines[0]}
+	for i, tag := range lines[1:] {
+		u.parts = append(u.parts, minio.CompletePart{PartNumber: i + 1, ETag: tag})
+	}
+	return u, err
+}
+
 func (u *upload) Publish(ctx context.Context) error {
 	_, err := u.CompleteMultipartUpload(ctx, u.bucket, u.key, u.id, u.parts, minio.PutObjectOptions{})
 	return remote(err)
