@@ -9,32 +9,47 @@ import (
 	"time"
 )
 
-// fitCollector sets Go's collector for queries that may hold limit bytes, unless the user has.
-// percent is how much the heap may grow between collections; 0 suits it to the heap's size.
+// fitCollector has Go's collector keep the process within limit bytes, unless the user has
+// set it. percent is how much the heap may grow between collections; 0 suits it to the heap's size.
 func fitCollector(limit int64, percent int) {
+	const code, least = 24 << 20, 48 << 20 // the program's own pages are resident too
+	var p pacer
 	if os.Getenv("GOMEMLIMIT") == "" {
-		const unaccounted = 64 << 20 // the runtime, plans, and batches on their way
-		debug.SetMemoryLimit(limit + limit/4 + unaccounted)
+		p.limit = max(limit-code, least)
 	}
-	switch {
-	case os.Getenv("GOGC") != "":
-	case percent == 0:
-		paceCollector(0)
-	default:
-		debug.SetGCPercent(percent)
+	if os.Getenv("GOGC") == "" {
+		if p.setsPercent = percent == 0; percent != 0 {
+			debug.SetGCPercent(percent)
+		}
 	}
+	p.pace()
 }
 
-// paceCollector lets a small heap grow fivefold between collections, and a large
-// one twofold. Each collection empties the buffer pools and stalls a worker, so
-// frequent ones cost a tenth of a scan's speed. It runs again after each.
-func paceCollector(current int) {
-	const headroom, least, most = 256 << 20, 100, 400
-	percent := int(min(max(100*headroom/max(readMetric("/gc/heap/live:bytes"), 1), least), most))
-	if percent != current {
+// pacer adjusts the collector after each collection.
+type pacer struct {
+	limit       int64 // 0 leaves the memory limit alone
+	setsPercent bool
+
+	lastLimit   int64
+	lastPercent int
+}
+
+// pace lets a small heap grow fivefold between collections, and a large one
+// twofold. Each collection empties the buffer pools and stalls a worker, so
+// frequent ones cost a tenth of a scan's speed. For that reason too, a heap that
+// fills the limit is still left some room for garbage.
+func (p pacer) pace() {
+	const headroom, least, most, leastGarbage = 256 << 20, 100, 400, 24 << 20
+	live := int64(max(readMetric("/gc/heap/live:bytes"), 1))
+	if percent := int(min(max(100*headroom/live, least), most)); p.setsPercent && percent != p.lastPercent {
 		debug.SetGCPercent(percent)
+		p.lastPercent = percent
 	}
-	runtime.AddCleanup(new(*byte), paceCollector, percent)
+	if limit := max(p.limit, live+live/8+leastGarbage); p.limit > 0 && limit != p.lastLimit {
+		debug.SetMemoryLimit(limit)
+		p.lastLimit = limit
+	}
+	runtime.AddCleanup(new(*byte), pacer.pace, p)
 }
 
 func readMetric(name string) uint64 {

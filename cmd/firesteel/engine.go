@@ -26,7 +26,7 @@ func engineFlags(cmd *cobra.Command) *session.Options {
 		}
 		return nil
 	})
-	flags.Func("memory-limit", "let queries hold `SIZE` in all, such as 1GB (default: 70% of the machine or container)",
+	flags.Func("memory-limit", "keep the process within `SIZE`, such as 1GB (default: 70% of the machine or container)",
 		func(text string) error {
 			var ok bool
 			if options.MemoryLimit, ok = conf.ParseSize(text); !ok || options.MemoryLimit < 1 {

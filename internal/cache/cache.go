@@ -5,7 +5,8 @@
 // dropping a result's rows is all it takes to have them computed afresh.
 //
 // Rows lie in chunks, each of one partition. A chunk's columns are kept apart, with
-// their bounds, in memory while there is room and otherwise in a spill file.
+// their bounds, in memory while there is room and otherwise in a spill file. They
+// move there when a query or a newer table needs the memory.
 package cache
 
 import (
@@ -18,6 +19,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/spill"
 )
 
 // Store is the cached results of all of an engine's sessions.
@@ -29,11 +31,18 @@ type Store struct {
 
 	mutex   sync.Mutex
 	entries []*entry
+
+	clock    atomic.Int64 // counts reads of tables
+	evicting sync.Mutex
+	holdings []*holding
+	buffer   spill.Buffer
 }
 
 // NewStore returns an empty store, whose memory comes from a budget.
 func NewStore(budget *memory.Budget) *Store {
-	return &Store{budget: budget, account: budget.Open("The cache")}
+	s := &Store{budget: budget, account: budget.OpenStore("The cache")}
+	budget.SetCache(s.evict)
+	return s
 }
 
 // Cache is one session's part of a store. Both are safe for concurrent use. Their

@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/exec"
@@ -25,30 +24,6 @@ const (
 // Compiler readies a resolved plan for exec.
 type Compiler func(context.Context, plan.Node) (plan.Node, exec.Options, error)
 
-// holding is one table's share of the store's memory.
-type holding struct {
-	store *Store
-	bytes atomic.Int64
-}
-
-// reserve reports whether so many more bytes may stay in memory. All tables together
-// leave half of the limit to operators, since nothing is ever evicted.
-func (h *holding) reserve(bytes int64) bool {
-	s := h.store
-	if s.held.Add(bytes) > s.budget.Limit()/2 || !s.account.MayKeep(bytes) || s.account.Grow(bytes) != nil {
-		s.held.Add(-bytes)
-		return false
-	}
-	h.bytes.Add(bytes)
-	return true
-}
-
-func (h *holding) release() {
-	bytes := h.bytes.Swap(0)
-	h.store.held.Add(-bytes)
-	_ = h.store.account.Grow(-bytes) // giving back cannot fail
-}
-
 // fill runs a resolved plan into a new table.
 func (s *Store) fill(ctx context.Context, name string, node plan.Node, level ast.StorageLevel, compile Compiler) (*table, error) {
 	t := &table{name: name, schema: plan.SchemaOf(node), held: &holding{store: s}}
@@ -56,16 +31,17 @@ func (s *Store) fill(ctx context.Context, name string, node plan.Node, level ast
 	if err != nil {
 		return nil, err
 	}
-	t.pinned, t.file = exec.SetsPartitions(node), spill.New(options.SpillFolder)
+	t.pinned, t.held.file = exec.SetsPartitions(node), spill.New(options.SpillFolder)
 	options.WholePartitions, options.Partitions = true, &t.partitions
 	f := &filling{table: t, inMemory: level.Memory, chunkRows: chunkBatches * cmp.Or(options.BatchRows, vector.BatchRows)}
 	if err := exec.RunPartitions(ctx, node, options, f.open); err != nil {
 		t.held.release()
-		t.file.Close()
+		t.held.file.Close()
 		return nil, err
 	}
 	slices.SortStableFunc(t.chunks, func(a, b *chunk) int { return a.partition - b.partition })
 	t.statistics = summarize(t.chunks, len(t.schema))
+	t.held.offer(t.chunks)
 	runtime.AddCleanup(t, (*holding).release, t.held)
 	return t, nil
 }
@@ -133,19 +109,22 @@ func (s *sink) seal() (err error) {
 }
 
 func (s *sink) keep(v *vector.Vector) (c column, err error) {
-	if few := coded(v); few != nil && s.inMemory && s.held.reserve(4*int64(v.Len)+few.Dict.Size()) {
-		return column{values: few, bounds: measure(few.Dict)}, nil
+	if few := coded(v); few != nil && s.inMemory {
+		if bytes := 4*int64(v.Len) + few.Dict.Size(); s.held.reserve(bytes) {
+			return column{values: few, bytes: bytes, bounds: measure(few.Dict)}, nil
+		}
 	}
 	c.bounds = measure(v)
 	alone := &vector.Batch{Columns: []*vector.Vector{v}, Len: v.Len}
 	if s.inMemory {
 		// Marshalled, a column is one allocation with no slack.
 		if s.packed = alone.Marshal(s.packed[:0]); s.held.reserve(int64(len(s.packed))) {
+			c.bytes = int64(len(s.packed))
 			c.values = vector.Unmarshal([]*types.Type{v.Type}, slices.Clone(s.packed)).Columns[0]
 			return c, nil
 		}
 	}
-	c.block, err = s.file.Write(alone, &s.buffer)
+	c.block, err = s.held.file.Write(alone, &s.buffer)
 	return c, err
 }
 

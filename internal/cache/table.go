@@ -9,7 +9,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
-// table is a query's rows, in order. It is immutable once it is filled.
+// table is a query's rows, in order. Once it is filled, they only move to disk.
 type table struct {
 	name       string
 	schema     types.Schema
@@ -19,9 +19,6 @@ type table struct {
 	statistics source.Statistics
 
 	held *holding
-	// file is never closed: a query may still read a table that was dropped, so the
-	// collector frees the disk.
-	file *spill.File
 }
 
 // chunk is some rows of one partition, and a split.
@@ -33,6 +30,7 @@ type chunk struct {
 // column is in memory, or else in the table's file.
 type column struct {
 	values *vector.Vector
+	bytes  int64 // reserved for values
 	block  spill.Block
 	bounds source.ColumnStatistics
 }
@@ -58,6 +56,7 @@ func (t *table) Splits(_ context.Context, filters []source.Filter) (splits []sou
 }
 
 func (t *table) NewReader(columns []int, windowRows int) source.Reader {
+	t.held.touch()
 	r := &reader{table: t, windowRows: windowRows, columns: make([]columnReader, len(columns))}
 	for i, position := range columns {
 		r.columns[i].position = position
@@ -84,6 +83,8 @@ type columnReader struct {
 func (r *reader) Open(_ context.Context, split source.Split) error {
 	if r.at, r.rows, r.total = 0, 0, int(split.Rows); r.total > 0 {
 		r.chunk = r.table.chunks[split.Location.(int)]
+		r.table.held.mutex.RLock()
+		defer r.table.held.mutex.RUnlock()
 		for i := range r.columns {
 			r.columns[i].values = r.chunk.columns[r.columns[i].position].values
 		}
@@ -100,7 +101,7 @@ func (r *reader) Next() (int, error) {
 func (r *reader) Column(i int, rows []uint32) (*vector.Vector, error) {
 	c := &r.columns[i]
 	if c.values == nil {
-		b, err := r.table.file.Read(r.chunk.columns[c.position].block, []*types.Type{r.table.schema[c.position].Type}, &c.buffer)
+		b, err := r.table.held.file.Read(r.chunk.columns[c.position].block, []*types.Type{r.table.schema[c.position].Type}, &c.buffer)
 		if err != nil {
 			return nil, err
 		}

@@ -11,12 +11,13 @@ import (
 )
 
 const (
-	// maxBufferedBytes is how far a query may run ahead of what its client has acknowledged.
-	maxBufferedBytes = 32 << 20
 	// stallTimeout ends a stream that waits only for acknowledgements. The client
 	// then reattaches, which acknowledges all that it has.
 	stallTimeout = time.Second
 )
+
+// bufferedBytes is how far a query may run ahead of what its client has acknowledged.
+func bufferedBytes(memoryLimit int64) int { return int(min(max(memoryLimit/64, 1<<20), 32<<20)) }
 
 func cursorError(subclass, reason string) sqlerr.Condition {
 	return sqlerr.Define("INVALID_CURSOR."+subclass, "HY109", sqlerr.General, "The cursor is invalid. "+reason)
@@ -37,6 +38,7 @@ type operation struct {
 	tags         []string
 	reattachable bool
 	cancel       context.CancelFunc
+	mostBytes    int // see [bufferedBytes]
 
 	mu       sync.Mutex
 	changed  chan struct{} // closed and replaced at each change that someone may wait for
@@ -75,7 +77,7 @@ func payload(response *pb.ExecutePlanResponse) int { return len(response.GetArro
 func (o *operation) add(ctx context.Context, response *pb.ExecutePlanResponse) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for o.bytes >= maxBufferedBytes && ctx.Err() == nil {
+	for o.bytes >= o.mostBytes && ctx.Err() == nil {
 		o.wait(ctx, nil)
 	}
 	if ctx.Err() == nil {
@@ -88,7 +90,7 @@ func (o *operation) add(ctx context.Context, response *pb.ExecutePlanResponse) e
 func (o *operation) offer(response *pb.ExecutePlanResponse) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if !o.done && o.attached && o.bytes < maxBufferedBytes {
+	if !o.done && o.attached && o.bytes < o.mostBytes {
 		o.push(response)
 	}
 }
@@ -200,7 +202,7 @@ func (o *operation) send(stream pb.SparkConnectService_ExecutePlanServer, lastID
 			}
 		case o.done:
 			return o.err
-		case o.bytes < maxBufferedBytes:
+		case o.bytes < o.mostBytes:
 			o.wait(ctx, nil)
 		case !o.wait(ctx, time.After(stallTimeout)):
 			return nil

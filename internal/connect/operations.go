@@ -91,7 +91,7 @@ func (s *service) ExecutePlan(r *pb.ExecutePlanRequest, stream pb.SparkConnectSe
 		return err
 	}
 	defer s.sessions.leave(c)
-	o := &operation{id: r.GetOperationId(), tags: r.GetTags()}
+	o := &operation{id: r.GetOperationId(), tags: r.GetTags(), mostBytes: bufferedBytes(c.memory.Limit())}
 	if r.OperationId == nil {
 		o.id = uuid.NewString()
 	} else if uuid.Validate(o.id) != nil {

@@ -136,7 +136,7 @@ func (s *sessions) enter(r request, create bool) (*clientSession, error) {
 
 func (s *sessions) wrap(inner *session.Session, id string) *clientSession {
 	c := &clientSession{Session: inner, id: id, serverID: uuid.NewString()}
-	c.memory, c.uploads = s.engine.Memory, s.engine.Memory.Open("The data of createDataFrame")
+	c.memory, c.uploads = s.engine.Memory, s.engine.Memory.OpenStore("The data of createDataFrame")
 	return c
 }
 

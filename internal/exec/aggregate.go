@@ -5,7 +5,6 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/plan"
-	"github.com/firesteel-sql/firesteel/internal/spill"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -56,7 +55,9 @@ func (w *worker) startAggregate(node *plan.Aggregate, d demand) (*flow, error) {
 	for _, item := range items {
 		call := item.Expr.(*plan.AggregateCall)
 		a.calls = append(a.calls, call)
-		input.serial = input.serial || call.Traits.Has(plan.OrderSensitive)
+		if call.Traits.Has(plan.OrderSensitive) {
+			input.serialize()
+		}
 	}
 	a.part, a.spilled = w.part(), new(hashFile)
 	sinks, err := drain(w, input, a.newSink)
@@ -82,7 +83,7 @@ func (a *aggregation) combine(w *worker, sinks []*aggregateSink) (*flow, error) 
 		groups, hasRuns = groups+s.table.len(), hasRuns || len(s.runs) > 0 || s.table.isLoose()
 		spills, held = spills || s.scatter != nil, held+s.table.held
 	}
-	spills = spills || len(a.keys) > 0 && held > a.part && !a.account.MayKeep(held)
+	spills = spills || sinks[0].table.maySpill() && held > a.part && !a.account.MayKeep(held)
 	if !spills && !hasRuns && groups <= a.morselRows() {
 		return a.combineTables(w, sinks)
 	}
@@ -90,24 +91,23 @@ func (a *aggregation) combine(w *worker, sinks []*aggregateSink) (*flow, error) 
 	if err != nil {
 		return nil, err
 	}
+	if spills {
+		return a.spilledGroups(w), nil
+	}
 	var runs []*stateRun
 	for _, s := range sinks {
 		runs = append(runs, s.runs...)
 	}
 	open := func(w *worker, next push) (produce, error) {
 		table, err := a.newTable()
-		var buffer spill.Buffer
 		return func(partition int) error {
 			if err := table.loadPartition(w, runs, partition); err != nil {
-				return err
-			}
-			if err := w.readBlocks(a.spilled.blocks[partition], a.spilled.types, &buffer, table.merge); err != nil {
 				return err
 			}
 			return table.emit(w, table.output, next)
 		}, err
 	}
-	return &flow{rows: int64(rowsIn(runs)) + a.spilled.rows(), phases: []phase{{hashPartitions, firstPartition, open}}}, nil
+	return &flow{rows: int64(rowsIn(runs)), phases: []phase{{hashPartitions, firstPartition, open}}}, nil
 }
 
 // combineTables merges small tables into the first, whose groups keep the order in which it met them.

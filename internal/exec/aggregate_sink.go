@@ -98,11 +98,11 @@ func (s *aggregateSink) push(w *worker, b *vector.Batch) error {
 		}
 	}
 	switch err := t.reserve(); {
-	case err != nil || t.grouper == nil:
+	case err != nil:
 		return err
-	case t.held > t.part && !t.account.MayKeep(t.held): // with room for its copy in runs
+	case s.mustSpill():
 		return s.spillTable(w)
-	case t.len() >= runBatches*t.BatchRows:
+	case t.grouper != nil && t.len() >= runBatches*t.BatchRows:
 		return s.limitTable(w)
 	}
 	return nil
@@ -178,7 +178,7 @@ func (s *aggregateSink) spillTable(w *worker) (err error) {
 	if err := cmp.Or(s.spill(w), old.account.Resize(&old.held, 0)); err != nil {
 		return err
 	}
-	if s.table, err = old.newTable(); err == nil {
+	if s.table, err = old.newTable(); err == nil && old.grouper != nil {
 		s.table.grouper.Loose = old.grouper.Loose
 	}
 	return err

@@ -51,9 +51,12 @@ func (t *groupTable) len() int {
 func (t *groupTable) isLoose() bool { return t.grouper != nil && t.grouper.Loose }
 
 func (t *groupTable) reset() {
-	t.grouper.Reset()
+	if t.grouper != nil {
+		t.grouper.Reset()
+	}
 	for _, accumulator := range t.accumulators {
 		accumulator.Reset()
+		accumulator.Grow(t.len())
 	}
 }
 

@@ -56,7 +56,7 @@ func Run(ctx context.Context, node plan.Node, options Options, consume func(*vec
 			*options.Partitions = f.partitions
 		}
 		return w.drainInOrder(f, func(b *vector.Batch) (err error) {
-			w.idle(func() { err = consume(b) }) // a slow client holds no core
+			w.idle(func() { w.memory.Deliver(func() { err = consume(b) }) }) // a slow client holds no core
 			return err
 		})
 	})
@@ -87,6 +87,7 @@ func RunPartitions(ctx context.Context, node plan.Node, options Options, open fu
 // query is the state of one run.
 type query struct {
 	Options
+	memory   *memory.Query
 	accounts []*memory.Account
 	scratch  *spill.File
 	computed *memory.Account // long text that expressions make
@@ -103,6 +104,7 @@ func run(ctx context.Context, node plan.Node, options Options, drain func(*worke
 		options.BatchRows = vector.BatchRows
 	}
 	w := &worker{query: &query{Options: options, watch: watchOf(ctx), scratch: spill.New(options.SpillFolder)}, thread: new(thread), ctx: ctx}
+	w.memory = w.Pool.budget.Begin(w.Pool.threads())
 	w.computed = w.account("A computed string or array")
 	w.acquire()
 	defer func() {
@@ -111,6 +113,7 @@ func run(ctx context.Context, node plan.Node, options Options, drain func(*worke
 		for _, account := range w.accounts {
 			account.Release()
 		}
+		w.memory.End()
 	}()
 	defer recoverInto(&err)
 	f, err := w.startExactly(node)
@@ -137,7 +140,7 @@ func recoverInto(err *error) {
 // account opens the account of an operator. It is released when the query ends,
 // if no flow has released it before.
 func (w *worker) account(operator string) *memory.Account {
-	account := w.Pool.budget.Open(operator)
+	account := w.memory.Open(operator)
 	w.accounts = append(w.accounts, account)
 	if w.timed != nil {
 		w.timed.Holds(account)

@@ -18,11 +18,12 @@ type produce func(morsel int) error
 
 // flow is rows that have not been produced yet. It is drained once.
 type flow struct {
-	columns []*plan.Column // the layout of its batches
-	phases  []phase        // each starts when the one before has ended
-	rows    int64          // about how many rows its sources read
-	serial  bool           // one worker must take the morsels in order
-	costly  bool           // even a few rows are worth several workers
+	columns   []*plan.Column // the layout of its batches
+	phases    []phase        // each starts when the one before has ended
+	rows      int64          // about how many rows its sources read
+	serial    bool           // one worker must take the morsels in order
+	laborious bool           // its morsels come from disk, and are worth making ahead of one worker
+	costly    bool           // even a few rows are worth several workers
 
 	// partitions counts Spark's partitions. A flow's morsels ascend through them.
 	partitions int
@@ -63,7 +64,19 @@ func (f *flow) stream(columns []*plan.Column, open func(w *worker, next push) (p
 
 // evaluates notes that exprs will be evaluated over f's rows.
 func (f *flow) evaluates(exprs ...plan.Expr) {
-	f.serial = f.serial || slices.ContainsFunc(exprs, plan.IsVolatile)
+	if slices.ContainsFunc(exprs, plan.IsVolatile) {
+		f.serialize()
+	}
+}
+
+// serialize has one worker take f's rows, in order.
+func (f *flow) serialize() {
+	if f.laborious && !f.serial && f.partitions == 1 {
+		below := *f
+		*f = *oneMorsel(&below, 0, -1)
+		f.rows = below.rows
+	}
+	f.serial = true
 }
 
 func (f *flow) finish() {

@@ -20,6 +20,7 @@ type join struct {
 	right        *vector.Batch // each column has one more row, a null
 	keyPositions []int         // in right
 	spilled      *hashFile     // the right rows instead, if they do not fit in memory
+	surveys      []*key.Survey // of each key, in spilled
 	index        *key.Index
 	alternatives []alternative   // stand in for index, if there are any
 	paired       []atomic.Uint32 // a bit for each right row, if the output depends on it
@@ -46,11 +47,11 @@ func (w *worker) startJoin(node *plan.Join, d demand) (*flow, error) {
 	if err := j.build(w, right, inPairs.need, rightKeys); err != nil {
 		return nil, err
 	}
-	if dropsUnpairedLeft(j.Type) && j.spilled == nil {
-		if j.right.Len == 0 {
+	if dropsUnpairedLeft(j.Type) {
+		if !j.rightHasRows {
 			return noRows(node, d), nil
 		}
-		leftFilters = append(leftFilters, j.keyFilters()...)
+		leftFilters = append(leftFilters, j.keyFilters(w)...)
 	}
 	left, err := w.start(j.Left, demand{need: inPairs.reading(leftKeys...).need, filters: leftFilters})
 	if err != nil {
@@ -85,11 +86,18 @@ func (j *join) keyExprs() (left, right []plan.Expr) {
 	return left, right
 }
 
-func (j *join) keyFilters() []keyFilter {
+func (j *join) keyFilters(w *worker) []keyFilter {
+	var keys filterSource
+	var rows int
+	if j.spilled == nil {
+		keys, rows = j.index, j.right.Len
+	} else { // a row that is dropped need not go to disk, so a filter pays sooner
+		keys, rows = &spilledKeys{j, w, map[int]*key.Filter{}}, int(j.spilled.rows()/2)
+	}
 	var filters []keyFilter
 	for i, k := range j.Keys {
 		if column, ok := keyColumn(k.Left); ok && !k.NullSafe {
-			filters = append(filters, keyFilter{column, j.index, i, j.right.Len})
+			filters = append(filters, keyFilter{column, keys, i, rows})
 		}
 	}
 	return filters
@@ -103,6 +111,9 @@ func (j *join) asksExistence() bool { return j.is(plan.SemiJoin, plan.AntiJoin, 
 func (j *join) build(w *worker, f *flow, need plan.ColumnSet, keys []plan.Expr) error {
 	f, j.rightColumns, j.keyPositions = w.withValues(f, need, keys)
 	j.spilled = &hashFile{types: typesOf(f.columns)}
+	for _, e := range keys {
+		j.surveys = append(j.surveys, key.NewSurvey(e.Type()))
+	}
 	const indexAndCopy = 24 + 16
 	store, err := w.collectOr(f, j.account, indexAndCopy, j.spillRight)
 	if err != nil {

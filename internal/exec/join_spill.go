@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/eval"
+	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/spill"
@@ -15,19 +16,55 @@ import (
 // spillRight is the overflow of a join's right side.
 func (j *join) spillRight(w *worker, store *rowStore) error {
 	s := w.newScatter(j.spilled, j.account)
-	var keys vector.Batch
+	var b, keys vector.Batch
 	for i, c := range store.chunks {
 		if pick(&keys, c.Batch, j.keyPositions); j.isIn && hasNull(keys.Columns[0], c.Len) {
 			j.spilled.mutex.Lock()
 			j.rightHasNull = true
 			j.spilled.mutex.Unlock()
 		}
-		if err := s.add(w, c.Batch, keys.Columns); err != nil {
+		for k, column := range keys.Columns {
+			j.surveys[k].Note(column)
+		}
+		err := w.inBatches(0, c.Len, func(from, n int) error {
+			b.Slice(c.Batch, from, n)
+			return s.add(w, &b, pick(&keys, &b, j.keyPositions).Columns)
+		})
+		if err != nil {
 			return err
 		}
 		store.chunks[i].Batch = nil
 	}
 	return s.close(w)
+}
+
+// spilledKeys makes the filters of a right side that is on disk, when a scan asks.
+type spilledKeys struct {
+	*join
+	worker  *worker
+	filters map[int]*key.Filter
+}
+
+func (s *spilledKeys) HasFilter(k int) bool { return s.filters[k] != nil }
+
+func (s *spilledKeys) Filter(k int) (*key.Filter, error) {
+	if filter, ok := s.filters[k]; ok {
+		return filter, nil
+	}
+	filter, err := s.surveys[k].Filter(s.worker.Pool.budget.Part(1), s.account)
+	if s.filters[k] = filter; filter == nil || err != nil {
+		return nil, err
+	}
+	partitions := &tickets{count: hashPartitions}
+	return filter, s.worker.fork(s.worker.Pool.threads(), func(w *worker, _ int) error {
+		add, buffer := filter.Adder(), new(spill.Buffer)
+		return w.each(partitions, func(p int) error {
+			return w.readBlocks(s.spilled.blocks[p], s.spilled.types, buffer, func(b *vector.Batch) error {
+				add(b.Columns[s.keyPositions[k]])
+				return nil
+			})
+		})
+	})
 }
 
 func hasNull(v *vector.Vector, n int) bool { return v.Valid != nil && v.Valid.Count(n) < n }
@@ -60,37 +97,30 @@ func (j *join) probeSpilled(w *worker, left *flow, output []*plan.Column) (*flow
 	if err != nil {
 		return nil, err
 	}
-	part, filled := w.part(), int64(0)
-	parts := []joinPart{{}}
-	for p, right := range j.spilled.blocks {
-		_, bytes := sizeOf(right)
-		if filled += bytes; filled > part/2 && filled > bytes {
-			parts, filled = append(parts, joinPart{}), bytes
-		}
-		last := &parts[len(parts)-1]
-		last.left, last.right = append(last.left, file.blocks[p]...), append(last.right, right...)
-	}
+	part := w.part()
+	parts := j.spilled.inParts(part / 2)
 	open := func(w *worker, next push) (produce, error) {
 		buffer := new(spill.Buffer)
 		return func(m int) error {
-			p := parts[m]
-			p.join, p.worker, p.output, p.next, p.buffer = j, w, output, next, buffer
+			p := joinPart{left: file.of(parts[m]), right: j.spilled.of(parts[m]), join: j, worker: w, output: output, next: next, buffer: buffer}
 			return p.run(2 * part)
 		}, nil
 	}
 	return &flow{
-		columns: output, rows: file.rows() + j.spilled.rows(), partitions: 1,
+		columns: output, rows: file.rows() + j.spilled.rows(), partitions: 1, laborious: true,
 		phases: []phase{{len(parts), firstPartition, open}}, accounts: []*memory.Account{j.account},
 	}, nil
 }
 
 // joinPart joins the blocks of some partitions, on one worker.
 //
-// If the right rows are still too many, as when one key has most of them or there
-// is no key, they are built in pieces and the left rows probe each. What depends on
-// whether a left row found any pair then waits for the last piece.
+// If the right rows are far too many, both sides are partitioned again. If they still
+// are, as when one key has most of them or there is no key, they are built in pieces
+// and the left rows probe each. What depends on whether a left row found any pair
+// then waits for the last piece.
 type joinPart struct {
 	left, right []spill.Block
+	wasSplit    bool
 
 	*join
 	worker *worker
@@ -101,7 +131,11 @@ type joinPart struct {
 }
 
 func (p *joinPart) run(pieceBytes int64) error {
+	const fewPieces = 3 // take less time than a split
 	_, bytes := sizeOf(p.right)
+	if bytes > fewPieces*pieceBytes && len(p.Keys) > 0 && !p.wasSplit {
+		return p.split(pieceBytes)
+	}
 	if bytes > pieceBytes && !p.is(plan.InnerJoin, plan.RightJoin, plan.RightSemiJoin, plan.RightAntiJoin) {
 		rows, _ := sizeOf(p.left)
 		var held int64
@@ -124,6 +158,33 @@ func (p *joinPart) run(pieceBytes int64) error {
 			return p.emitByMarks()
 		}
 	}
+}
+
+func (p *joinPart) split(pieceBytes int64) error {
+	var keys vector.Batch
+	right, err := p.worker.split(p.right, p.spilled.types, 1, p.account, func(b *vector.Batch) ([]*vector.Vector, error) {
+		return pick(&keys, b, p.keyPositions).Columns, nil
+	})
+	if err != nil {
+		return err
+	}
+	exprs, _ := p.keyExprs()
+	leftKeys, err := p.worker.compiler(p.leftColumns).Projection(exprs)
+	if err != nil {
+		return err
+	}
+	left, err := p.worker.split(p.left, typesOf(p.leftColumns), 1, p.account, leftKeys.Eval)
+	if err != nil {
+		return err
+	}
+	for _, partitions := range right.inParts(pieceBytes / 2) {
+		smaller := *p
+		smaller.left, smaller.right, smaller.wasSplit = left.of(partitions), right.of(partitions), true
+		if err := smaller.run(pieceBytes); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (p *joinPart) joinPiece(right []spill.Block) error {

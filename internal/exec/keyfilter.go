@@ -12,9 +12,15 @@ import (
 // their other columns.
 type keyFilter struct {
 	column plan.ColumnID
-	index  *key.Index
+	index  filterSource
 	key    int // which of the index's keys
 	rows   int // in the index
+}
+
+// filterSource is a join's index, or its keys on disk, which may give a nil filter.
+type filterSource interface {
+	Filter(key int) (*key.Filter, error)
+	HasFilter(key int) bool
 }
 
 // keyColumn returns the column that e reads, if e has that column's value.

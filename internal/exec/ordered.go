@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
@@ -34,14 +35,17 @@ func (w *worker) drainSerially(p phase, consume push) error {
 
 // morselOutput carries copies of one morsel's batches from a worker to the consumer.
 type morselOutput struct {
-	batches chan *vector.Batch
-	err     error // set before batches is closed
+	batches chan *vector.Batch // a large one is followed by nils, so that fewer wait
+	err     error              // set before batches is closed
 }
+
+const queuedBatches = 32
 
 // readAhead has workers produce morsels into bounded queues, which this
 // goroutine empties in order.
 func (w *worker) readAhead(p phase, workers int, consume push) error {
-	const queuedBatches = 32
+	spare := &spareBatches{make(chan *vector.Batch, queuedBatches), w.memory.Open("The rows that wait their turn")}
+	defer spare.account.Release()
 	ctx, cancel := context.WithCancel(w.ctx)
 	var group sync.WaitGroup
 	defer group.Wait()
@@ -59,7 +63,6 @@ func (w *worker) readAhead(p phase, workers int, consume push) error {
 	for morsel := range window {
 		allow(morsel)
 	}
-	spare := make(chan *vector.Batch, queuedBatches)
 	for range workers {
 		w.spawn(ctx, &group, func(w *worker) error { return w.produceAhead(p, allowed, outputs, spare) }, func(error) {})
 	}
@@ -74,7 +77,7 @@ func (w *worker) readAhead(p phase, workers int, consume push) error {
 	return nil
 }
 
-func (o *morselOutput) forward(ctx context.Context, consume push, spare chan<- *vector.Batch) error {
+func (o *morselOutput) forward(ctx context.Context, consume push, spare *spareBatches) error {
 	for {
 		select {
 		case <-ctx.Done():
@@ -83,32 +86,43 @@ func (o *morselOutput) forward(ctx context.Context, consume push, spare chan<- *
 			if !open {
 				return o.err
 			}
+			if b == nil {
+				continue
+			}
 			if err := consume(b); err != nil {
 				return err
 			}
-			select {
-			case spare <- b:
-			default:
-			}
+			spare.put(b)
 		}
 	}
 }
 
 // produceAhead is one worker of readAhead. Its errors go to the consumer.
-func (w *worker) produceAhead(p phase, allowed <-chan int, outputs []morselOutput, spare <-chan *vector.Batch) error {
+func (w *worker) produceAhead(p phase, allowed <-chan int, outputs []morselOutput, spare *spareBatches) error {
 	var output *morselOutput
 	var produce produce
-	send := func(b *vector.Batch) error {
-		copied := copyInto(spare, b)
+	enqueue := func(b *vector.Batch) {
 		select {
-		case output.batches <- copied:
+		case output.batches <- b:
 		default:
 			w.idle(func() {
 				select {
-				case output.batches <- copied:
+				case output.batches <- b:
 				case <-w.ctx.Done():
 				}
 			})
+		}
+	}
+	placeBytes := w.part()/queuedBatches + 1
+	send := func(b *vector.Batch) error {
+		copied, err := spare.copy(b)
+		if err != nil {
+			return err
+		}
+		fillers := min(copied.Size()/placeBytes, queuedBatches+1)
+		enqueue(copied)
+		for range fillers {
+			enqueue(nil)
 		}
 		return w.ctx.Err()
 	}
@@ -142,16 +156,31 @@ func (w *worker) produceAhead(p phase, allowed <-chan int, outputs []morselOutpu
 	}
 }
 
-// copyInto copies b, into a spare batch if there is one.
-func copyInto(spare <-chan *vector.Batch, b *vector.Batch) *vector.Batch {
+// spareBatches reuses the batches of one readAhead, and pays for them all.
+type spareBatches struct {
+	batches chan *vector.Batch
+	account *memory.Account
+}
+
+func (s *spareBatches) copy(b *vector.Batch) (*vector.Batch, error) {
 	select {
-	case copied := <-spare:
+	case copied := <-s.batches:
+		before := copied.Size()
 		empty(copied)
 		copied.Append(b)
 		copied.Partition = b.Partition
-		return copied
+		return copied, s.account.Grow(copied.Size() - before)
 	default:
-		return b.Clone()
+		copied := b.Clone()
+		return copied, s.account.Grow(copied.Size())
+	}
+}
+
+func (s *spareBatches) put(b *vector.Batch) {
+	select {
+	case s.batches <- b:
+	default:
+		_ = s.account.Grow(-b.Size()) // giving back cannot fail
 	}
 }
 

@@ -72,7 +72,15 @@ func (w *worker) check() error {
 	if w.Pool.waiting.Load() > 0 && time.Since(w.acquired) > turn {
 		w.idle(func() {})
 	}
+	w.awaitMemory(0)
 	return w.ctx.Err()
+}
+
+// awaitMemory pauses while earlier queries need the memory, counting some bytes to come.
+func (w *worker) awaitMemory(bytes int64) {
+	if w.memory.MustWait(bytes) {
+		w.idle(func() { w.memory.Wait(w.ctx, bytes) })
+	}
 }
 
 // onExit has cleanup called when the worker's part in the current drain ends.

@@ -111,7 +111,9 @@ func (s *scan) addKeyFilters(w *worker, filters []keyFilter) error {
 		if err != nil {
 			return err
 		}
-		s.steps = append(s.steps, scanStep{columns: columns, keys: keys})
+		if keys != nil {
+			s.steps = append(s.steps, scanStep{columns: columns, keys: keys})
+		}
 	}
 	return nil
 }

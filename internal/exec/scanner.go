@@ -61,12 +61,29 @@ func (s *scan) open(w *worker, next push) (produce, error) {
 		}
 		r.tests = append(r.tests, test)
 	}
+	if err := s.reserveBuffers(w); err != nil {
+		return nil, err
+	}
 	r.reader = s.table.NewReader(s.positions, w.BatchRows)
 	if holder, ok := r.reader.(holder); ok {
-		holder.ChargeTo(w.Pool.budget.Open)
+		holder.ChargeTo(w.memory.Open)
 	}
 	w.onExit(func() { _ = r.reader.Close() }) // it only reads: nothing is lost
 	return func(morsel int) error { return r.read(w, s.splits[morsel], next) }, nil
+}
+
+// reserveBuffers waits for, and reserves, about what one reader's pages and dictionaries take.
+func (s *scan) reserveBuffers(w *worker) error {
+	const valueBytes, columnBytes, mostOfLimit = 8, 1 << 20, 8
+	if len(s.splits) == 0 {
+		return nil
+	}
+	bytes := int64(len(s.columns)) * min(s.splits[0].Rows, columnBytes/valueBytes) * valueBytes
+	bytes = max(min(bytes, w.Pool.budget.Limit()/int64(mostOfLimit*w.Pool.threads())), 0)
+	w.awaitMemory(bytes)
+	account := w.memory.Open("A scan")
+	w.onExit(account.Release)
+	return account.Grow(bytes)
 }
 
 func (r *scanner) read(w *worker, split source.Split, next push) error {

@@ -47,6 +47,20 @@ func (w *worker) collectSorted(f *flow, by ordering, grouped bool, account *memo
 	return nil, s, err
 }
 
+// sorted returns the rows of f in order, from memory or from disk.
+func (w *worker) sorted(f *flow, by ordering, account *memory.Account) (*flow, error) {
+	store, runs, err := w.collectSorted(f, by, false, account)
+	if err != nil {
+		return nil, err
+	}
+	if runs != nil {
+		ranges, err := runs.ranges(w, 0, len(runs.by.keys), w.sortedPart())
+		return runs.flow(f.columns, ranges, 1, firstPartition), err
+	}
+	all, rows, err := w.sortStore(store, by)
+	return w.rowsFlow(f.columns, all, rows, []int{0, len(rows)}), err
+}
+
 func (s *sortedRuns) addRun(w *worker, store *rowStore) error {
 	for _, c := range store.chunks {
 		places := vector.New(types.Long, c.Len)
@@ -61,20 +75,20 @@ func (s *sortedRuns) addRun(w *worker, store *rowStore) error {
 	if err != nil {
 		return err
 	}
-	const blockBytes = 128 << 10
+	// Each range reads about a block of every run in vain.
+	blockBytes := min(max(w.part()/256, 16<<10), 128<<10)
 	rowBytes := (all.Size()+all.CopiedBytes(0, all.Len))/int64(all.Len) + 1
 	blockRows := int(min(max(blockBytes/rowBytes, 1), int64(w.BatchRows)))
 	var blocks []spill.Block
 	var firsts []uint32
 	var buffer spill.Buffer
 	first := all.Columns[s.by.positions[0]]
-	for out, compare := vector.NewBatch(s.types), key.Comparer(first.Type); len(rows) > 0; rows = rows[out.Len:] {
+	for out, compare := new(vector.Batch), key.Comparer(first.Type); len(rows) > 0; rows = rows[out.Len:] {
 		n := min(blockRows, len(rows))
 		if s.grouped {
 			n = sort.Search(n, func(i int) bool { return compare(first, int(rows[0]), first, int(rows[i])) != 0 })
 		}
-		empty(out)
-		out.AppendRows(all, rows[:n])
+		out.Gather(all, rows[:n])
 		block, err := w.spillBlock(out, &buffer)
 		if err != nil {
 			return err
@@ -258,7 +272,7 @@ func (s *sortedRuns) flow(columns []*plan.Column, ranges [][]bound, partitions i
 	}
 	rows, _ := sizeOf(s.blocks)
 	return &flow{
-		columns: columns, rows: int64(rows), partitions: partitions, accounts: []*memory.Account{s.account},
+		columns: columns, rows: int64(rows), partitions: partitions, laborious: true, accounts: []*memory.Account{s.account},
 		phases: []phase{{len(morsels), func(m int) int { return morsels[m].partition }, open}},
 	}
 }

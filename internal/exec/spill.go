@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/firesteel-sql/firesteel/internal/key"
@@ -13,16 +14,20 @@ import (
 // part returns the bytes of spilled rows that a worker should hold at once.
 func (q *query) part() int64 { return q.Pool.budget.Part(q.Pool.threads()) }
 
-// spillBlock writes a batch that owns its rows to the query's scratch file.
+// spillBlock writes a batch to the query's scratch file.
 func (w *worker) spillBlock(b *vector.Batch, buffer *spill.Buffer) (spill.Block, error) {
 	block, err := w.scratch.Write(b, buffer)
 	if err != nil {
 		return block, err
 	}
-	if w.timed != nil {
-		w.timed.Spilled.Add(block.Bytes)
+	return block, w.wrote(block)
+}
+
+func (w *worker) wrote(blocks ...spill.Block) error {
+	if _, bytes := sizeOf(blocks); w.timed != nil {
+		w.timed.Spilled.Add(bytes)
 	}
-	return block, w.check()
+	return w.check()
 }
 
 // readBlocks pushes the rows of blocks, in order.
@@ -55,6 +60,7 @@ const hashPartitions = 256
 
 // partitioner orders rows by a partition of their keys' hashes.
 type partitioner struct {
+	seed   uint64 // rows that one seed keeps together, another parts
 	hashes []uint64
 	order  []uint32
 }
@@ -66,7 +72,9 @@ type hashStarts [hashPartitions + 1]uint32
 func (p *partitioner) sort(keys []*vector.Vector, n int, starts *hashStarts) []uint32 {
 	p.hashes, p.order = sized(p.hashes, n), sized(p.order, n)
 	hashes, order := p.hashes, p.order
-	clear(hashes)
+	for i := range hashes {
+		hashes[i] = p.seed
+	}
 	for _, column := range keys {
 		key.Combine(column, hashes)
 	}
@@ -102,6 +110,46 @@ func (h *hashFile) rows() (rows int64) {
 	return rows
 }
 
+// inParts divides the partitions into ranges of at most some bytes, or of one partition.
+func (h *hashFile) inParts(most int64) [][2]int {
+	parts, filled := [][2]int{{}}, int64(0)
+	for p, blocks := range h.blocks {
+		_, bytes := sizeOf(blocks)
+		if filled += bytes; filled > most && filled > bytes {
+			parts, filled = append(parts, [2]int{p, p}), bytes
+		}
+		parts[len(parts)-1][1]++
+	}
+	return parts
+}
+
+// of returns the blocks of a range of partitions.
+func (h *hashFile) of(partitions [2]int) []spill.Block {
+	return slices.Concat(h.blocks[partitions[0]:partitions[1]]...)
+}
+
+// mostSplits bounds the work on keys that no hash can part.
+const mostSplits = 3
+
+// split partitions the rows of a partition again, for the given time.
+func (w *worker) split(blocks []spill.Block, columns []*types.Type, time int, account *memory.Account,
+	keysOf func(*vector.Batch) ([]*vector.Vector, error),
+) (*hashFile, error) {
+	s := w.newScatter(&hashFile{types: columns}, account)
+	s.seed = uint64(time) * 0x9e3779b97f4a7c15
+	err := w.readBlocks(blocks, columns, new(spill.Buffer), func(b *vector.Batch) error {
+		keys, err := keysOf(b)
+		if err != nil {
+			return err
+		}
+		return s.add(w, b, keys)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.file, s.close(w)
+}
+
 // scatter is one worker's way into a hashFile.
 type scatter struct {
 	file    *hashFile
@@ -119,8 +167,11 @@ func (w *worker) newScatter(file *hashFile, account *memory.Account) *scatter {
 	return &scatter{file: file, account: account, most: min(w.part()/2, enough)}
 }
 
+// spareRoom allows for vectors that grow by doubling.
+const spareRoom = 2
+
 func (s *scatter) add(w *worker, b *vector.Batch, keys []*vector.Vector) error {
-	const valueBytes, spareRoom = 12, 2
+	const valueBytes = 8
 	s.bytes += b.CopiedBytes(0, b.Len) + int64(b.Len*len(b.Columns))*valueBytes
 	if err := s.account.Resize(&s.held, max(s.held, spareRoom*s.bytes)); err != nil {
 		return err
@@ -142,24 +193,32 @@ func (s *scatter) add(w *worker, b *vector.Batch, keys []*vector.Vector) error {
 }
 
 func (s *scatter) flush(w *worker) error {
+	var batches []*vector.Batch
+	var partitions []int
 	for p, b := range s.waiting {
-		if b == nil || b.Len == 0 {
-			continue
+		if b != nil && b.Len > 0 {
+			batches, partitions = append(batches, b), append(partitions, p)
 		}
-		block, err := w.spillBlock(b, &s.buffer)
-		if err != nil {
-			return err
-		}
-		s.file.mutex.Lock()
-		s.file.blocks[p] = append(s.file.blocks[p], block)
-		s.file.mutex.Unlock()
+	}
+	blocks := make([]spill.Block, len(batches))
+	if err := w.scratch.WriteAll(batches, blocks, &s.buffer); err != nil {
+		return err
+	}
+	s.file.mutex.Lock()
+	for i, p := range partitions {
+		s.file.blocks[p] = append(s.file.blocks[p], blocks[i])
 		const evenShare = 4 // a partition that got far more keeps no memory
-		if empty(b); block.Bytes > evenShare*s.most/hashPartitions {
+		if empty(batches[i]); blocks[i].Bytes > evenShare*s.most/hashPartitions {
 			s.waiting[p] = nil
 		}
 	}
+	s.file.mutex.Unlock()
+	if s.bytes > 2*s.most { // nor does a large value
+		s.buffer = spill.Buffer{}
+		_ = s.account.Resize(&s.held, min(s.held, spareRoom*s.most)) // giving back cannot fail
+	}
 	s.bytes = 0
-	return nil
+	return w.wrote(blocks...)
 }
 
 // close writes what waits, and gives the memory back.
@@ -168,5 +227,6 @@ func (s *scatter) close(w *worker) error {
 		return err
 	}
 	clear(s.waiting[:])
+	s.buffer = spill.Buffer{}
 	return s.account.Resize(&s.held, 0)
 }

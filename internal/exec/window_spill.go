@@ -42,7 +42,7 @@ func (x *windowing) spilled(w *worker, runs *sortedRuns, columns []*plan.Column,
 	}
 	rows, _ := sizeOf(runs.blocks)
 	return &flow{
-		columns: columns, rows: int64(rows), partitions: 1,
+		columns: columns, rows: int64(rows), partitions: 1, laborious: true,
 		phases: []phase{{len(ranges), firstPartition, open}}, accounts: []*memory.Account{x.account},
 	}, nil
 }

@@ -29,3 +29,23 @@ type Accumulator interface {
 	// Size returns the bytes held, in constant time.
 	Size() int64
 }
+
+// Streamer is an accumulator whose state holds its groups' values, but which needs
+// far less memory if they come in order. Instead of merging states that are too
+// large, a caller unpacks them all, sorts that, adds it, and takes the results.
+type Streamer interface {
+	Accumulator
+	// ValueType is the type of the values that Unpack returns.
+	ValueType() *types.Type
+	// Unpack returns the values in rows of partial state, borrowed, as rows of a
+	// group (INT), a value, and how many times it counts (BIGINT).
+	Unpack(groups *Groups, state []*vector.Vector) *vector.Batch
+	// AddSorted takes the next such rows, flat, in order of group and value.
+	AddSorted(*vector.Batch)
+}
+
+// Lister is an accumulator that keeps every element of its state, which is one array.
+type Lister interface {
+	// Expect makes room for so many elements in all, so that growing wastes none.
+	Expect(elements int)
+}

@@ -1,11 +1,13 @@
 package key
 
 import (
+	"math"
 	"math/bits"
 	"sync/atomic"
 
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/simd"
+	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
@@ -70,10 +72,6 @@ func (w *words) ofBlock(v *vector.Vector, from, n int) ([]int64, vector.Bitmap) 
 // planFilter returns a filter for the first n rows of a flat column, with its
 // size chosen and no bitmap yet.
 func planFilter(column *vector.Vector, n int, parallel Parallel) (*Filter, error) {
-	const (
-		alwaysExact  = 1 << 18 // bits that cost next to nothing
-		hashedPerRow = 16      // and rounded up to a power of two: 3 to 6% of strangers pass
-	)
 	f := &Filter{span: emptySpan}
 	if isInteger(column.Type) {
 		spans := make([]span, (n+vector.BatchRows-1)/vector.BatchRows)
@@ -86,45 +84,62 @@ func planFilter(column *vector.Vector, n int, parallel Parallel) (*Filter, error
 		for _, s := range spans {
 			f.span = f.span.union(s)
 		}
-		// The further from the core a bitmap lies, the fewer bits a row it is worth.
-		rows := uint64(n)
-		f.exact = f.span.size() <= max(alwaysExact, min(rows<<14, 1<<23), min(rows<<10, 1<<27), min(rows<<6, 1<<31))
 		if n <= fewValues {
 			f.few = presentValues(new(words).ofBlock(column, 0, n))
 		}
 	}
-	if f.exact {
-		f.members = simd.Members{Base: f.span.low, Multiplier: 1, Limit: f.span.size()}
-	} else {
-		width := uint64(bits.Len(uint(max(n*hashedPerRow, alwaysExact) - 1)))
-		f.members = simd.Members{Multiplier: golden, Shift: 64 - width, Limit: 1 << width}
-	}
+	f.choose(column.Type, n, math.MaxUint64)
 	return f, nil
 }
 
-func (f *Filter) fill(column *vector.Vector, n int, parallel Parallel, account *memory.Account) error {
+// choose sizes the bitmap for n rows within the filter's span, at up to mostBits.
+func (f *Filter) choose(t *types.Type, n int, mostBits uint64) {
+	const (
+		alwaysExact  = 1 << 18 // bits that cost next to nothing
+		hashedPerRow = 16      // and rounded up to a power of two: 3 to 6% of strangers pass
+	)
+	// The further from the core a bitmap lies, the fewer bits a row it is worth.
+	rows := uint64(n)
+	worth := max(alwaysExact, min(rows<<14, 1<<23), min(rows<<10, 1<<27), min(rows<<6, 1<<31))
+	if f.exact = isInteger(t) && f.span.size() <= min(worth, mostBits); f.exact {
+		f.members = simd.Members{Base: f.span.low, Multiplier: 1, Limit: f.span.size()}
+	} else {
+		width := uint64(min(bits.Len(uint(max(n*hashedPerRow, alwaysExact)-1)), bits.Len64(mostBits)-1))
+		f.members = simd.Members{Multiplier: golden, Shift: 64 - width, Limit: 1 << width}
+	}
+}
+
+func (f *Filter) allocate(account *memory.Account) error {
 	size := vector.Words(int(f.members.Limit)) + 1
-	if err := account.Grow(int64(8 * size)); err != nil {
+	err := account.Grow(int64(8 * size))
+	if err == nil {
+		f.members.Bits = memory.Make[uint64](size)
+	}
+	return err
+}
+
+func (f *Filter) fill(column *vector.Vector, n int, parallel Parallel, account *memory.Account) error {
+	if err := f.allocate(account); err != nil {
 		return err
 	}
-	bitmap := memory.Make[uint64](size)
-	f.members.Bits = bitmap
-	return eachBlock(parallel, n, func(w *words, from, n int) {
-		values, valid := w.ofBlock(column, from, n)
-		var at, pending uint64 // neighbouring values share one atomic write
-		for i, x := range values {
-			if valid != nil && !valid.Get(i) {
-				continue
-			}
-			bit := f.members.Position(x)
-			if bit>>6 != at {
-				setBits(&bitmap[at], pending)
-				at, pending = bit>>6, 0
-			}
-			pending |= 1 << (bit & 63)
+	return eachBlock(parallel, n, func(w *words, from, n int) { f.add(w.ofBlock(column, from, n)) })
+}
+
+func (f *Filter) add(values []int64, valid vector.Bitmap) {
+	bitmap := f.members.Bits
+	var at, pending uint64 // neighbouring values share one atomic write
+	for i, x := range values {
+		if valid != nil && !valid.Get(i) {
+			continue
 		}
-		setBits(&bitmap[at], pending)
-	})
+		bit := f.members.Position(x)
+		if bit>>6 != at {
+			setBits(&bitmap[at], pending)
+			at, pending = bit>>6, 0
+		}
+		pending |= 1 << (bit & 63)
+	}
+	setBits(&bitmap[at], pending)
 }
 
 func setBits(word *uint64, mask uint64) {

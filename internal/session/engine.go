@@ -92,7 +92,7 @@ func NewEngine(options Options) (*Engine, error) {
 }
 
 // DefaultMemoryLimit returns 70% of the memory of the machine, or of the
-// container if that has less. The rest is for buffers and uncollected garbage.
+// container if that has less. The rest is for Python's workers and the system.
 func DefaultMemoryLimit() int64 {
 	const assumed = 4 << 30
 	return cmp.Or(memory.Available(), assumed) / 10 * 7

@@ -39,14 +39,23 @@ func New(folder string) *File { return &File{folder: cmp.Or(folder, os.TempDir()
 
 // Block is where a batch lies in its file.
 type Block struct {
-	offset, stored int64
-	checksum       uint32
-	Rows           int
-	Bytes          int64 // in memory
+	offset     int64
+	numbers    uint32 // the bytes of that stream
+	text       uint32 // the bytes of that stream, as it is stored
+	checksum   uint32
+	compressed bool
+	Rows       int
+	Bytes      int64 // in memory
 }
 
 // Buffer is one goroutine's memory for writing and reading. Its zero value is ready.
-type Buffer struct{ plain, packed []byte }
+type Buffer struct {
+	encoder encoder
+	decoder decoder
+	stored  []byte
+	batch   vector.Batch
+	resting int // blocks until compressing text is tried again
+}
 
 func checksum(data []byte) uint32 { return crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)) }
 
@@ -55,50 +64,97 @@ func (f *File) failed(err error) error {
 }
 
 func (f *File) open() error {
-	f.once.Do(func() {
-		if f.file, f.err = os.CreateTemp(f.folder, "firesteel-spill-"); f.err == nil {
-			f.err = os.Remove(f.file.Name())
-		}
-	})
+	f.once.Do(func() { f.file, f.err = createUnnamed(f.folder) })
 	if f.err != nil {
 		return f.failed(f.err)
 	}
 	return nil
 }
 
-// Write adds a batch. All of its vectors' memory is written, so they should be
-// flat copies, as [vector.Batch.Append] makes, and no slices of longer ones.
+// Write adds a batch.
 func (f *File) Write(b *vector.Batch, buffer *Buffer) (Block, error) {
+	var block [1]Block
+	err := f.WriteAll([]*vector.Batch{b}, block[:], buffer)
+	return block[0], err
+}
+
+// WriteAll adds batches, with few calls of the system, and fills in their blocks.
+func (f *File) WriteAll(batches []*vector.Batch, blocks []Block, buffer *Buffer) (err error) {
+	const enough = 256 << 10
 	if err := f.open(); err != nil {
-		return Block{}, err
+		return err
 	}
-	buffer.plain = b.Marshal(buffer.plain[:0])
-	if s2.MaxEncodedLen(len(buffer.plain)) < 0 {
-		return Block{}, f.failed(errors.New("a batch is over 4 GiB"))
+	buffer.stored = buffer.stored[:0]
+	written := 0
+	for i, b := range batches {
+		if blocks[i], err = buffer.add(b); err != nil {
+			return f.failed(err)
+		}
+		size := int64(len(buffer.stored))
+		if size < enough && i+1 < len(batches) {
+			continue
+		}
+		offset := f.size.Add(size) - size
+		if _, err := f.file.WriteAt(buffer.stored, offset); err != nil {
+			return f.failed(err)
+		}
+		for buffer.stored = buffer.stored[:0]; written <= i; written++ {
+			blocks[written].offset += offset
+		}
 	}
-	buffer.packed = s2.Encode(buffer.packed[:cap(buffer.packed)], buffer.plain)
-	stored := int64(len(buffer.packed))
-	block := Block{f.size.Add(stored) - stored, stored, checksum(buffer.packed), b.Len, int64(len(buffer.plain))}
-	if _, err := f.file.WriteAt(buffer.packed, block.offset); err != nil {
-		return Block{}, f.failed(err)
+	return nil
+}
+
+// add appends a batch to the stored bytes, and returns its place among them.
+func (b *Buffer) add(batch *vector.Batch) (Block, error) {
+	const most, rest = 3 << 30, 32
+	e, start := &b.encoder, len(b.stored)
+	if e.batch(batch); int64(max(len(e.numbers), len(e.text))) > most {
+		return Block{}, errors.New("a batch is over 3 GiB")
 	}
+	block := Block{offset: int64(start), numbers: uint32(len(e.numbers)), Rows: batch.Len, Bytes: e.bytes}
+	b.stored = append(slices.Grow(b.stored, len(e.numbers)+s2.MaxEncodedLen(len(e.text))), e.numbers...)
+	text := e.text
+	if b.resting--; b.resting < 0 && len(text) > 0 {
+		// Text that does not halve takes longer to compress than to write.
+		text, block.compressed = s2.Encode(b.stored[len(b.stored):cap(b.stored)], text), true
+		if 2*len(text) > len(e.text) {
+			b.resting = rest
+		}
+	}
+	b.stored = append(b.stored, text...)
+	block.text, block.checksum = uint32(len(text)), checksum(b.stored[start:])
 	return block, nil
 }
 
-// Read returns a block's batch, which borrows the buffer until that is next used.
+// Read returns a block's batch, flat, which borrows the buffer until that is next used.
 func (f *File) Read(block Block, columns []*types.Type, buffer *Buffer) (*vector.Batch, error) {
-	buffer.packed = slices.Grow(buffer.packed[:0], int(block.stored))[:block.stored]
-	_, err := f.file.ReadAt(buffer.packed, block.offset)
-	if err == nil && checksum(buffer.packed) != block.checksum {
-		err = errors.New("a block has changed on the disk")
-	}
-	if err == nil {
-		buffer.plain, err = s2.Decode(slices.Grow(buffer.plain[:0], int(block.Bytes)), buffer.packed)
-	}
-	if err != nil {
+	size := int(block.numbers) + int(block.text)
+	buffer.stored = slices.Grow(buffer.stored[:0], size+slack)[:size]
+	if _, err := f.file.ReadAt(buffer.stored, block.offset); err != nil {
 		return nil, f.failed(err)
 	}
-	return vector.Unmarshal(columns, buffer.plain), nil
+	if checksum(buffer.stored) != block.checksum {
+		return nil, f.failed(errors.New("a block has changed on the disk"))
+	}
+	d, b := &buffer.decoder, &buffer.batch
+	if d.numbers, d.text = buffer.stored[:block.numbers], buffer.stored[block.numbers:]; block.compressed {
+		size, err := s2.DecodedLen(d.text)
+		if err == nil {
+			buffer.encoder.text = slices.Grow(buffer.encoder.text[:0], size+slack)
+			d.text, err = s2.Decode(buffer.encoder.text, d.text)
+		}
+		if err != nil {
+			return nil, f.failed(err)
+		}
+	}
+	for len(b.Columns) < len(columns) {
+		b.Columns = append(b.Columns, new(vector.Vector))
+	}
+	for i, t := range columns {
+		d.vector(b.Columns[i], t, block.Rows)
+	}
+	return &vector.Batch{Columns: b.Columns[:len(columns):len(columns)], Len: block.Rows}, nil
 }
 
 // Size returns the bytes on disk.

@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"math"
+
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/plan"
@@ -26,7 +28,7 @@ var collectList = function.Aggregate{
 	Accumulator: func(call *plan.AggregateCall) (function.Accumulator, error) {
 		c := newCollector(call.Result)
 		c.keepsNulls = call.Result.ContainsNull
-		return c, nil
+		return lister{c}, nil
 	},
 }
 
@@ -43,7 +45,7 @@ var collectSet = function.Aggregate{
 	Accumulator: func(call *plan.AggregateCall) (function.Accumulator, error) {
 		c := newDistinctCollector(call.Result)
 		c.keepsNulls = call.Result.ContainsNull
-		return c, nil
+		return &distinctCollector{collector: c}, nil
 	},
 }
 
@@ -82,6 +84,11 @@ func setOf(b *function.Binding, t *types.Type) (*types.Type, error) {
 	return types.Array(t, respectsNulls(b)), nil
 }
 
+// lister is a [function.Lister].
+type lister struct{ *collector }
+
+func (l lister) Expect(elements int) { l.values.Reserve(elements) }
+
 // uniter collects the elements of arrays.
 type uniter struct {
 	*collector
@@ -112,7 +119,7 @@ type collector struct {
 	keepsNulls bool
 
 	values   *vector.Vector
-	owners   []uint32
+	owners   []uint32 // it may lack the last, while there is one group
 	distinct *key.Set // of groups and values; it stands in for the two above
 
 	starts, order []uint32 // group g's values are order[starts[g]:starts[g+1]]; empty if stale
@@ -175,8 +182,10 @@ func (c *collector) add(ids []uint32, values *vector.Vector) {
 	}
 	c.starts = c.starts[:0]
 	if c.distinct == nil {
+		if c.groups > 1 {
+			c.owners = append(grown(c.owners, c.values.Len), ids...)
+		}
 		c.values.Append(values)
-		c.owners = append(c.owners, ids...)
 		return
 	}
 	c.numbers = sized(c.numbers, len(ids))
@@ -201,6 +210,12 @@ func (c *collector) sortByGroup(owners []uint32) {
 func (c *collector) State(from, n int, out []*vector.Vector) { _ = c.Result(from, n, out[0]) }
 
 func (c *collector) Result(from, n int, out *vector.Vector) error {
+	if c.distinct == nil && c.groups == 1 && n == 1 && c.values.Len <= math.MaxInt32 { // a large one is not copied
+		out.Reset(c.result, 1)
+		out.Offsets[1] = int32(c.values.Len)
+		out.Children[0].Alias(c.values)
+		return nil
+	}
 	c.writeLists(from, n, out, c.result, c.sorted())
 	return nil
 }
@@ -211,6 +226,9 @@ func (c *collector) sorted() *vector.Vector {
 	if c.distinct != nil {
 		keys := c.distinct.Keys()
 		values, owners = keys[1], vector.Values[uint32](keys[0])[:c.distinct.Len()]
+	} else {
+		c.owners = grown(owners, values.Len)
+		owners = c.owners
 	}
 	if len(c.starts) == 0 {
 		c.sortByGroup(owners)

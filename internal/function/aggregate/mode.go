@@ -80,7 +80,8 @@ func modeFlag(b *function.Binding) (bool, error) {
 // tally counts each group's distinct values. Its state is an array of them, and one of their counts.
 type tally struct {
 	*collector
-	counts []int64 // for each entry of the collector
+	counts    []int64 // for each entry of the collector
+	survivors int     // the entries that [tally.AddSorted] last kept
 
 	tie     int32
 	compare key.Compare
@@ -102,7 +103,7 @@ func (t *tally) StateTypes() []*types.Type {
 
 func (t *tally) Reset() {
 	t.collector.Reset()
-	t.counts = t.counts[:0]
+	t.counts, t.survivors = t.counts[:0], 0
 }
 
 func (t *tally) Update(groups *function.Groups, args []*vector.Vector) error {
@@ -116,19 +117,26 @@ func (t *tally) Update(groups *function.Groups, args []*vector.Vector) error {
 
 func (t *tally) Merge(groups *function.Groups, state []*vector.Vector) error {
 	err := t.collector.Merge(groups, state)
+	t.count(t.countsOf(state[1]))
+	return err
+}
+
+func (t *tally) countsOf(state *vector.Vector) []int64 {
+	lists := t.flatCounts.Flatten(state)
+	return vector.Values[int64](lists.Children[0])[lists.Offsets[0]:]
+}
+
+// count adds the counts of the values that the collector last took.
+func (t *tally) count(counts []int64) {
 	t.counts = grown(t.counts, t.distinct.Len())
-	lists := t.flatCounts.Flatten(state[1])
-	counts := vector.Values[int64](lists.Children[0])[lists.Offsets[0]:]
 	for i, entry := range t.numbers {
 		t.counts[entry] += counts[i]
 	}
-	return err
 }
 
 func (t *tally) State(from, n int, out []*vector.Vector) {
 	t.collector.State(from, n, out)
-	counts := &vector.Vector{Type: types.Long, Len: len(t.counts), Data: vector.AsBytes(t.counts)}
-	t.writeLists(from, n, out[1], t.StateTypes()[1], counts)
+	t.writeLists(from, n, out[1], t.StateTypes()[1], columnOf(types.Long, t.counts))
 }
 
 func (t *tally) Result(from, n int, out *vector.Vector) error {

@@ -95,7 +95,7 @@ func (o *orderedRows) merge(groups *function.Groups, state []*vector.Vector) (er
 // prune drops the rows past each group's limit, once they are most of the rows.
 func (o *orderedRows) prune() error {
 	n := o.columns[0].groups
-	if o.limit == 0 || len(o.columns[0].owners) < 2*o.limit*n+vector.BatchRows {
+	if o.limit == 0 || o.columns[0].values.Len < 2*o.limit*n+vector.BatchRows {
 		return nil
 	}
 	state := vector.NewBatch(o.StateTypes())

@@ -36,7 +36,7 @@ var percentile = function.Aggregate{
 		if frequency, _ := function.Literal[int64](call.Args, 2); frequency != 1 {
 			inputs = 3
 		}
-		return PerGroup(call, inputs, func() Summary { return &allValues{exactSpec: spec} }), nil
+		return spec.accumulator(call, inputs), nil
 	},
 }
 
@@ -81,7 +81,7 @@ func orderedPercentile(name, how, want string) function.Aggregate {
 			spec := &exactSpec{result: call.Result, percentages: percentagesOf(call.Args),
 				discrete: name == "percentile_disc", lower: call.Settings.LowerPercentileDisc}
 			spec.descending, _ = function.Literal[bool](call.Args, 2)
-			return PerGroup(call, 1, func() Summary { return &allValues{exactSpec: spec} }), nil
+			return spec.accumulator(call, 1), nil
 		},
 	}
 }
@@ -101,6 +101,10 @@ type exactSpec struct {
 	result                      *types.Type
 	percentages                 []float64
 	descending, discrete, lower bool
+}
+
+func (a *exactSpec) accumulator(call *plan.AggregateCall, inputs int) function.Accumulator {
+	return &exactPercentiles{perGroup: PerGroup(call, inputs, func() Summary { return &allValues{exactSpec: a} }).(*perGroup), spec: a}
 }
 
 // allValues keeps a group's values: as they come if each counts once, and otherwise with their counts.
@@ -144,10 +148,12 @@ func (a *allValues) Merge(state []byte) error {
 	return nil
 }
 
-func (a *allValues) Result() (types.Value, error) {
-	n, ranked := a.ranks()
+func (a *allValues) Result() (types.Value, error) { return a.resultOf(a.ranks()), nil }
+
+// resultOf returns the percentiles of n values, of which ranked gives one by its rank.
+func (a *exactSpec) resultOf(n int64, ranked func(rank int64) float64) types.Value {
 	if n == 0 {
-		return nil, nil
+		return nil
 	}
 	at := func(rank float64) float64 {
 		if a.descending {
@@ -166,7 +172,7 @@ func (a *allValues) Result() (types.Value, error) {
 			return low
 		}
 		return float64((above-position)*low) + float64((position-below)*high)
-	}), nil
+	})
 }
 
 // ranks returns the number of values, and a function from a rank, counted from 0, to its value.

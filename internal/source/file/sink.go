@@ -77,11 +77,16 @@ func pick(dst []*vector.Vector, batch *vector.Batch, columns []int) []*vector.Ve
 
 func (s *Sink) charge(bytes int64) error { return s.write.account.Resize(&s.charged, bytes) }
 
+// pressed charges for some bytes, and reports whether other operators need them.
+func (s *Sink) pressed(bytes int64) bool {
+	return s.charge(bytes) != nil || bytes > leastEncoderBytes && s.write.account.Crowded()
+}
+
 func (s *Sink) writeOne(out *output) error {
 	if err := out.add(&s.data); err != nil {
 		return err
 	}
-	if size := out.buffered(); size <= s.write.sinkBytes && s.charge(size) == nil {
+	if size := out.buffered(); size <= s.write.sinkBytes && !s.pressed(size) {
 		return nil
 	}
 	return out.flush()
@@ -93,7 +98,7 @@ func (s *Sink) hold(batch *vector.Batch) (err error) {
 	half := s.write.sinkBytes / 2
 	size, share := s.held.Size()+8*int64(s.held.Len), half/int64(len(s.outputs))
 	streams := share >= leastEncoderBytes && s.write.sortColumns == nil
-	pressed := s.charge(size+s.encoded+s.router.size()) != nil // other operators need the memory
+	pressed := s.pressed(size + s.encoded + s.router.size())
 	switch full := size > half || pressed; {
 	case streams && !pressed && (full || s.held.Len >= rowsPerTurn*len(s.outputs)):
 		err = s.eachOutput(func(out *output) error { return s.encode(out, share) })

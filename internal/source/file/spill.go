@@ -9,13 +9,12 @@ import (
 
 // spill adds the held rows to the scratch file.
 func (s *Sink) spill() error {
-	batch := vector.NewBatch(s.write.dataTypes())
+	var batch vector.Batch
 	var buffer spill.Buffer
 	for _, out := range s.outputs {
 		for rows := range slices.Chunk(out.held, vector.BatchRows) {
-			emptyBatch(batch)
-			batch.AppendRows(s.held, rows)
-			block, err := s.scratch.Write(batch, &buffer)
+			batch.Gather(s.held, rows)
+			block, err := s.scratch.Write(&batch, &buffer)
 			if err != nil {
 				return err
 			}

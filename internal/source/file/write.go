@@ -124,7 +124,7 @@ func (a access) beginWrite(ctx context.Context, spec WriteSpec, s store.Store, t
 	w := &Write{access: a, ctx: ctx, spec: spec, target: shown(s, target), id: uuid.NewString(), folders: map[string]bool{}}
 	w.batches.New = func() any { return new(vector.Batch) }
 	budget := cmp.Or(spec.Budget, memory.NewBudget(math.MaxInt64))
-	w.account, w.sinkBytes = budget.Open("A write"), min(maxSinkBytes, budget.Limit()/int64(2*max(spec.Threads, 1)))
+	w.account, w.sinkBytes = budget.Open("A write"), min(maxSinkBytes, budget.Limit()/int64(3*max(spec.Threads, 1)))
 	if err := w.configure(); err != nil {
 		return nil, err
 	}

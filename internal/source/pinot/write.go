@@ -253,7 +253,7 @@ func (s *Sink) Write(batch *vector.Batch) (err error) {
 		share = min(share, w.spec.Budget.Limit()/4*3/int64(max(w.spec.Threads, 1)))
 	}
 	// When other operators need the memory, a segment ends early, unless that would make it tiny.
-	if err = w.account.Resize(&s.charged, size); size > share || err != nil && size > share/8 {
+	if err = w.account.Resize(&s.charged, size); size > share || (err != nil || w.account.Crowded()) && size > share/8 {
 		err = s.finish()
 	}
 	return s.failed(err)
