@@ -60,6 +60,7 @@ linters:
             - &connect {pkg: github.com/firesteel-sql/firesteel/internal/connect}
             - &ingest {pkg: github.com/firesteel-sql/firesteel/internal/ingest}
             - &shell {pkg: github.com/firesteel-sql/firesteel/internal/shell}
+            - &web {pkg: github.com/firesteel-sql/firesteel/internal/web}
             - &root {pkg: github.com/firesteel-sql/firesteel$}
         columns:
           files:

@@ -33,7 +33,7 @@ func serveCommand() *cobra.Command {
 	address := cmd.Flags().String("listen", "localhost:15002", "listen on `HOST:PORT`; port 0 picks a free one")
 	readAccess := accessFlags(cmd)
 	private := cmd.Flags().Bool("private", false, "log only errors, and stop when standard input ends or gives anything")
-	options := engineFlags(cmd)
+	options, ui := engineFlags(cmd), uiFlag(cmd)
 	cmd.RunE = func(*cobra.Command, []string) error {
 		access, err := readAccess()
 		if err != nil {
@@ -53,6 +53,17 @@ func serveCommand() *cobra.Command {
 			return err
 		}
 		defer s.Stop()
+		if *private && !cmd.Flags().Changed("ui") {
+			*ui = uiOff
+		}
+		stopUI, err := serveUI(*ui, s.engine, s.Clients, access)
+		if err != nil {
+			return err
+		}
+		defer stopUI()
+		if *private {
+			yieldUIOnSignal(stopUI)
+		}
 		fmt.Println(s.url)
 		go returnMemoryWhenIdle(ctx)
 		select {
@@ -75,6 +86,7 @@ func serveCommand() *cobra.Command {
 // server is a Spark Connect server that is listening.
 type server struct {
 	*connect.Server
+	engine *session.Engine
 	url    string
 	failed chan error
 }
@@ -98,6 +110,7 @@ func startServer(options session.Options, address string, access access, level s
 	logger := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
 	s := &server{
 		Server: connect.NewServer(engine, connect.Options{Token: access.token, TLS: access.tls, Logger: logger}),
+		engine: engine,
 		url:    clientURL(host, listeners[0].Addr().(*net.TCPAddr), access),
 		failed: make(chan error, len(listeners)),
 	}

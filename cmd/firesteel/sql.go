@@ -43,14 +43,20 @@ func runsSQL(cmd *cobra.Command) {
 		})
 	_ = cmd.RegisterFlagCompletionFunc("format", // the flag exists
 		cobra.FixedCompletions(slices.Sorted(maps.Keys(rowtext.Formats)), cobra.ShellCompDirectiveNoFileComp))
+	profile := cmd.Flags().String("profile", "", "save the statements' plans and figures as a web page, in `FILE.html`")
 	options := engineFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		engine, err := newEngine(*options)
 		if err != nil {
 			return err
 		}
 		s := engine.NewSession()
 		defer s.Close()
+		saveProfile, err := recordProfile(*profile, engine, s)
+		if err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, saveProfile()) }()
 		if !cmd.Flags().Changed("execute") {
 			if *path == "" && shell.Available() {
 				ctx := untilSignal(syscall.SIGTERM, syscall.SIGHUP)

@@ -46,7 +46,8 @@ func submitCommand() *cobra.Command {
 	flags.StringSliceVar(&j.Modules, "py-files", nil, "let the job and its UDFs import these .py and .zip `FILES`")
 	flags.StringSliceVar(&j.Files, "files", nil, "give the job and its UDFs these `FILES`, through SparkFiles")
 	flags.StringSliceVar(&j.Archives, "archives", nil, "unpack these `FILES` in the folder where UDFs run")
-	spark := sparkSubmitFlags(cmd)
+	tokenFile := flags.String("token-file", "", "read the token of the server and its web UI from `FILE` (default: a new one)")
+	spark, ui := sparkSubmitFlags(cmd), uiFlag(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if err := spark.apply(options.Conf, args[0]); err != nil {
 			return err
@@ -55,7 +56,21 @@ func submitCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		j.Command = append([]string{binary}, serverFlags(options)...)
+		j.Command = append([]string{binary, "--ui=" + *ui}, serverFlags(options)...)
+		if *tokenFile != "" {
+			path, err := filepath.Abs(*tokenFile) // the script may change its folder
+			if err != nil {
+				return err
+			}
+			j.Command = append(j.Command, "--token-file="+path)
+		}
+		// With this, PySpark 4.3 says which line of the script asks for each query.
+		const sendStack = "SPARK_CONNECT_DEBUG_CLIENT_CALL_STACK"
+		if *ui != uiOff && os.Getenv(sendStack) == "" {
+			if err := os.Setenv(sendStack, "true"); err != nil {
+				return err
+			}
+		}
 		return j.become(interpreter(binary), args)
 	}
 	return cmd

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/firesteel-sql/firesteel/internal/conf"
 )
 
 // The history keeps the latest queries that fit in both bounds, and always the last.
@@ -49,8 +51,9 @@ type entry struct {
 }
 
 // Begin records a query, and returns the context to run it under. The caller must call [Query.End].
-func (l *Log) Begin(ctx context.Context, r Request) (context.Context, *Query) {
-	q := &Query{log: l, start: time.Now(), state: Running}
+// The settings say what is secret; nil gives the default rules.
+func (l *Log) Begin(ctx context.Context, r Request, settings *conf.Store) (context.Context, *Query) {
+	q := &Query{log: l, settings: settings, start: time.Now(), state: Running}
 	q.Describe(r)
 	ctx, q.cancel = context.WithCancel(context.WithValue(ctx, queryKey{}, q))
 	l.mutex.Lock()
@@ -72,7 +75,9 @@ func (l *Log) forget(q *Query) {
 }
 
 func (l *Log) retire(q *Query) {
-	s := q.Snapshot()
+	q.mutex.Lock()
+	s := q.record()
+	q.mutex.Unlock()
 	bytes := s.bytes()
 	l.mutex.Lock()
 	defer l.mutex.Unlock()

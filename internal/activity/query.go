@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/redact"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 )
 
@@ -53,9 +55,10 @@ func (u *Usage) add(p Plan) {
 
 // Query is the record of one statement. It is safe for concurrent use.
 type Query struct {
-	id    int64
-	log   *Log
-	start time.Time
+	id       int64
+	log      *Log
+	start    time.Time
+	settings *conf.Store
 
 	mutex    sync.Mutex
 	request  Request
@@ -67,6 +70,10 @@ type Query struct {
 	running  []*run
 	plans    []Plan // of the last runs that ended
 	usage    Usage  // of all that ended
+
+	// What has been redacted.
+	textHidden  bool
+	plansHidden int
 }
 
 type queryKey struct{}
@@ -83,7 +90,7 @@ func (q *Query) Describe(r Request) {
 	r.Text = strings.Clone(clip(r.Text, longestText)) // it may be a part of a long script
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
-	q.request = r
+	q.request, q.textHidden = r, false
 }
 
 // Cancel ends the query's context, if it is running.
@@ -104,7 +111,7 @@ func (q *Query) End(err error) {
 		if labelled := sqlerr.Of(err); labelled.Name == "OPERATION_CANCELED" {
 			state = Canceled
 		} else {
-			state, failure = Failed, clip(labelled.Error(), longestFailure)
+			state, failure = Failed, clip(redact.By(q.settings).Error(labelled).Error(), longestFailure)
 		}
 	}
 	if q.close(state, failure) {
@@ -114,9 +121,8 @@ func (q *Query) End(err error) {
 
 // Discard ends a query that turned out to be no work, and leaves no record of it.
 func (q *Query) Discard() {
-	if q.close(Succeeded, "") {
-		q.log.forget(q)
-	}
+	q.log.forget(q)
+	q.close(Succeeded, "")
 }
 
 func (q *Query) close(state State, failure string) bool {
@@ -127,6 +133,9 @@ func (q *Query) close(state State, failure string) bool {
 		return false
 	}
 	q.state, q.failure, q.elapsed, q.cancel = state, failure, time.Since(q.start), nil
+	if state == Succeeded {
+		q.progress = 1
+	}
 	return true
 }
 
@@ -135,11 +144,8 @@ func (q *Query) close(state State, failure string) bool {
 func (q *Query) Progress() float64 {
 	const nearly = 0.99
 	q.mutex.Lock()
-	state, running := q.state, slices.Clone(q.running)
+	running := slices.Clone(q.running)
 	q.mutex.Unlock()
-	if state == Succeeded {
-		return 1
-	}
 	var estimate float64
 	if len(running) > 0 {
 		estimate = running[0].profile.progress(running[0].ctx, running[0].outline())
@@ -150,7 +156,7 @@ func (q *Query) Progress() float64 {
 	return q.progress
 }
 
-// Snapshot is a query at one moment. Its text is as the user gave it, secrets and all.
+// Snapshot is a query at one moment. Its secrets are redacted.
 type Snapshot struct {
 	ID int64 `json:"id"`
 	Request
@@ -163,18 +169,24 @@ type Snapshot struct {
 	Plans []Plan `json:"plans,omitempty"` // the last few, in order; read-only
 }
 
+// record returns what is stored. The caller holds the lock.
+func (q *Query) record() Snapshot {
+	return Snapshot{q.id, q.request, q.state, q.failure, q.start, q.elapsed, q.progress, q.usage, slices.Clone(q.plans)}
+}
+
 // Snapshot returns the query's state and figures.
 func (q *Query) Snapshot() Snapshot {
-	progress := q.Progress()
+	q.Progress() // brings the estimate up to date
+	rules := redact.By(q.settings)
 	q.mutex.Lock()
-	s := Snapshot{q.id, q.request, q.state, q.failure, q.start, q.elapsed, progress, q.usage, slices.Clone(q.plans)}
-	running := slices.Clone(q.running)
+	q.hideSecrets(rules)
+	s, running := q.record(), slices.Clone(q.running)
 	q.mutex.Unlock()
 	if s.State == Running {
 		s.Elapsed = time.Since(q.start)
 	}
 	for _, r := range running {
-		p := r.plan()
+		p := r.plan().without(rules)
 		s.Plans = append(s.Plans, p)
 		s.add(p)
 	}

@@ -45,7 +45,7 @@ func (q *Query) keep(r *run, p Plan) {
 	q.running = slices.DeleteFunc(q.running, func(other *run) bool { return other == r })
 	q.usage.add(p)
 	if len(q.plans) == mostPlans {
-		q.plans = slices.Delete(q.plans, 0, 1)
+		q.plans, q.plansHidden = slices.Delete(q.plans, 0, 1), max(q.plansHidden-1, 0)
 	}
 	q.plans = append(q.plans, p)
 }

@@ -3,6 +3,7 @@ package connect
 import (
 	"context"
 
+	"github.com/firesteel-sql/firesteel/internal/activity"
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	pb "github.com/firesteel-sql/firesteel/internal/connect/sparkpb"
 	"github.com/firesteel-sql/firesteel/internal/session"
@@ -23,10 +24,6 @@ func (e *execution) response() *pb.ExecutePlanResponse {
 }
 
 func (e *execution) run(ctx context.Context, plan *pb.Plan) error {
-	plan, err := decompress(plan)
-	if err != nil {
-		return err
-	}
 	if command := plan.GetCommand(); command != nil {
 		return e.command(ctx, command)
 	}
@@ -92,6 +89,8 @@ func (e *execution) command(ctx context.Context, command *pb.Command) error {
 		if result, err = e.materialize(ctx, prepared); err != nil {
 			return err
 		}
+	} else {
+		defer activity.Of(ctx).Discard() // it has not run yet
 	}
 	response := e.response()
 	response.ResponseType = &pb.ExecutePlanResponse_SqlCommandResult_{

@@ -107,7 +107,9 @@ func (s *service) ExecutePlan(r *pb.ExecutePlanRequest, stream pb.SparkConnectSe
 	}
 	err = c.operations.start(o, func(ctx context.Context) {
 		defer s.sessions.queries.Add(-1)
-		err := s.contain(func() error { return e.watched(ctx, r.GetPlan()) })
+		ctx, query := c.Begin(ctx, "")
+		err := s.contain(func() error { return e.watched(ctx, r) })
+		query.End(err)
 		complete := e.response()
 		complete.ResponseType = &pb.ExecutePlanResponse_ResultComplete_{}
 		o.finish(complete, err)

@@ -169,6 +169,20 @@ func (s *sessions) closeIf(forGood bool, match func(*clientSession) bool) {
 	}
 }
 
+// Clients returns the open sessions.
+func (s *Server) Clients() (clients []session.Client) {
+	s.sessions.mu.Lock()
+	defer s.sessions.mu.Unlock()
+	for key, c := range s.sessions.open {
+		client := session.Client{Session: c.Session, ID: c.id, User: key.user, LastCall: c.lastCall}
+		if c.calls > 0 {
+			client.LastCall = time.Now()
+		}
+		clients = append(clients, client)
+	}
+	return clients
+}
+
 func (s *sessions) stop() {
 	s.once.Do(func() { close(s.stopped) })
 	s.closeIf(true, func(*clientSession) bool { return true })

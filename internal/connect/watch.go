@@ -14,12 +14,17 @@ import (
 
 const progressInterval = 2 * time.Second
 
-// watched runs a plan, reports its progress while it lasts, and then what it observed.
-func (e *execution) watched(ctx context.Context, plan *pb.Plan) (err error) {
-	watch := new(session.Watch)
-	ctx, query := e.session.Begin(watch.In(ctx), "")
-	err = sqlerr.Internal("the query panicked")
-	defer func() { query.End(err) }()
+// watched runs a request under a recorded query, reports its progress while it lasts, and then what it observed.
+func (e *execution) watched(ctx context.Context, r *pb.ExecutePlanRequest) error {
+	watch, query := new(session.Watch), activity.Of(ctx)
+	ctx = watch.In(ctx)
+	plan, err := decompress(r.GetPlan())
+	if err != nil {
+		return err
+	}
+	request := describeRequest(plan, r.GetUserContext())
+	request.Session = e.session.id
+	query.Describe(request)
 	// A timer, so that a short query starts no goroutine.
 	defer time.AfterFunc(progressInterval, func() { e.reportProgress(ctx, query) }).Stop()
 	if err := e.run(ctx, plan); err != nil {

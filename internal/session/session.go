@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 
-	"github.com/firesteel-sql/firesteel/internal/activity"
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/cache"
 	"github.com/firesteel-sql/firesteel/internal/command"
@@ -73,12 +72,6 @@ func (s *Session) parse(ctx context.Context, sql string, c parser.Context) (_ as
 func (s *Session) parseKept(ctx context.Context, sql string, c parser.Context) (ast.Statement, error) {
 	c.Host = resolve.Host(ctx, s.newStages().env)
 	return parser.StatementIn(c, s.Settings(), sql)
-}
-
-// Begin records a statement in the engine's activity. What is prepared and run under
-// the context that it returns shows in the record. The caller must end the record.
-func (s *Session) Begin(ctx context.Context, text string) (context.Context, *activity.Query) {
-	return s.engine.Activity.Begin(ctx, activity.Request{Text: text})
 }
 
 // Watch collects the observed metrics of the statements that run under a context.

@@ -46,7 +46,8 @@ func RunScript(ctx context.Context, s *session.Session, script, format string) e
 		}
 	}
 	return eachStatement(s, script, func(sql string) error {
-		return runStatement(ctx, s, sql, func(statement ast.Statement, schema types.Schema) rowtext.Writer {
+		ctx, query := s.Begin(ctx, sql)
+		err := runStatement(ctx, s, sql, func(statement ast.Statement, schema types.Schema) rowtext.Writer {
 			out, format := io.Writer(os.Stdout), format
 			switch statement := statement.(type) {
 			case *ast.Explain:
@@ -60,6 +61,8 @@ func RunScript(ctx context.Context, s *session.Session, script, format string) e
 			}
 			return rowtext.Formats[format](out, schema, s.Settings())
 		})
+		query.End(err)
+		return err
 	})
 }
 

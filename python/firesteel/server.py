@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import signal
 import sys
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -69,9 +70,9 @@ class Server:
         private = ["--private", "--listen=127.0.0.1:0", f"--conf={PATH_SETTING}={module_path()}"]
         # A bare descriptor, because PySpark still makes calls as Python clears objects at exit.
         their_input, self.lifeline = os.pipe()
-        output, their_output = os.pipe()
+        self.output, their_output = os.pipe()
         streams = [(os.POSIX_SPAWN_DUP2, their_input, 0), (os.POSIX_SPAWN_DUP2, their_output, 1)]
-        with open(output) as lines:
+        with open(self.output, closefd=False) as lines:
             try:
                 # In a session of its own, it is out of reach of Ctrl-C and a notebook's interrupt.
                 self.pid = os.posix_spawn(
@@ -89,9 +90,16 @@ class Server:
             self.stop()
             raise RuntimeError("The Firesteel server did not start. Standard error says why.")
 
+    def yield_ui(self) -> None:
+        """Returns once the web UI's port is free for another server."""
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(self.pid, signal.SIGUSR1)
+        os.read(self.output, 1)
+
     def stop(self) -> None:
         with contextlib.suppress(BrokenPipeError):
             os.write(self.lifeline, b"\n")  # a fork of this process may hold the pipe open
         os.close(self.lifeline)
+        os.close(self.output)
         with contextlib.suppress(ChildProcessError):
             os.waitpid(self.pid, 0)

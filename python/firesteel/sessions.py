@@ -73,6 +73,7 @@ class Private:
         static = [f"--conf={key}={options[key]}" for key in STATIC if key in options]
         if (launch := Launch(self.command + static)) == self.server.launch:
             return
+        self.server.yield_ui()
         former, self.server = self.server, Server(launch)
         self.urls.add(self.server.url)
         os.environ["SPARK_REMOTE"] = self.server.url
