@@ -54,14 +54,15 @@ func serveUI(where string, engine *session.Engine, clients func() []session.Clie
 	}
 	bound := listeners[0].Addr().(*net.TCPAddr)
 	ui := web.New(web.Options{Engine: engine, Clients: clients, Version: python.Version()})
-	guard := web.NewGuard(access.token, access.token != "" && (access.proxied || !bound.IP.IsLoopback()))
+	secure := access.tls != nil && where != uiAuto // a certificate seldom names localhost
+	guard := web.NewGuard(access.token, access.token != "" && (secure || access.proxied))
 	server := &http.Server{
 		Handler: ui.Handler(guard), ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
 		ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10,
 	}
 	scheme := "http://"
 	for _, listener := range listeners {
-		if access.tls != nil && !bound.IP.IsLoopback() { // a certificate seldom names localhost
+		if secure {
 			scheme, listener = "https://", tls.NewListener(listener, access.tls)
 		}
 		go func() { _ = server.Serve(listener) }() // it ends at Close

@@ -82,7 +82,8 @@ async function refresh() {
 async function fetched() {
   const changes = { overview: await load("overview"), signedOut: false, offline: false };
   if (state.route.tab !== "queries") return { ...changes, sessions: await load("sessions") };
-  const id = state.route.id ?? listed({ ...state, ...changes })[0]?.id;
+  const watched = state.query?.state === "running" ? state.query.id : undefined;
+  const id = state.route.id ?? watched ?? listed({ ...state, ...changes })[0]?.id;
   const known = state.query?.id === id && state.query?.state !== "running";
   return { ...changes, query: id && (known ? state.query : await load(`queries/${id}`)) };
 }
@@ -135,6 +136,7 @@ const actions = {
     fit(0.7);
   },
   cancel: ({ id }) => call(`queries/${id}/cancel`, "POST").then(refresh, refresh),
+  expand: () => render({ expanded: !state.expanded }),
   zoomIn: () => zoomTo(state.zoom * 1.25),
   zoomOut: () => zoomTo(state.zoom / 1.25),
   fit: () => fit(0),
@@ -164,6 +166,7 @@ addEventListener("click", ({ target }) => {
 });
 addEventListener("pointermove", ({ target, clientX, buttons, movementX, movementY, pointerType }) => {
   if (buttons === 1 && pointerType === "mouse") target.closest?.(".viewport")?.scrollBy(-movementX, -movementY);
+  if (target.closest?.(".cancel")) stay(); // so that it cannot become another query's button
   const chart = target.closest?.(".chart svg")?.getBoundingClientRect();
   if (chart || state.pointer !== undefined) render({ pointer: chart && (clientX - chart.left) / chart.width });
 });

@@ -48,7 +48,8 @@ function edgeView(from, to, rows, shared) {
   });
 }
 
-const briefDetail = ({ name, detail }) => (name === "Scan" ? withoutFolders(detail) : detail);
+// A scan of files is known by their name, which needs the room of their format and folders.
+const briefDetail = ({ name, detail }) => (name === "Scan" ? withoutFolders(detail.replace(/^\w+ (?=\S*\/)/, "")) : detail);
 
 function cardView({ plan, chosen, costliest, share }, index, { x, y }) {
   const operator = plan[index];
@@ -72,7 +73,7 @@ function operatorView({ plan, chosen, share }) {
   const operator = plan[chosen];
   return h("section", { class: "operator" },
     h("h3", null, operator.name, placesView(operator.places)),
-    operator.detail && h("pre", { tabindex: 0 }, operator.detail),
+    operator.detail && h("pre", { tabindex: 0 }, operator.detail.replace(/…(, …)+/g, "…")),
     factsView({
       "Own time": `${duration(operator.time)} · ${percent(share(operator))}`, "Rows out": exact(operator.rows),
       "Peak memory": bytes(operator.memory), Spilled: bytes(operator.spilled),
@@ -82,7 +83,7 @@ function operatorView({ plan, chosen, share }) {
 function rankingView({ plan, chosen, costliest, share }, order) {
   return h("section", { class: "ranking" },
     h("h3", null, "Where the time went"),
-    order.slice(0, 8).map((index) =>
+    order.slice(0, 8).filter((index) => share(plan[index]) >= 0.001).map((index) =>
       h("button", { class: index === costliest && "costliest", "data-action": "reveal", "data-index": index, "aria-pressed": String(index === chosen) },
         h("span", { class: "line" },
           h("span", { class: "clipped" }, h("b", null, plan[index].name), " ", h("span", { class: "muted" }, briefDetail(plan[index]).slice(0, 60))),

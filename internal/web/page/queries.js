@@ -24,7 +24,7 @@ export function queriesView(state) {
   return h("main", { class: "queries", "data-key": "queries" },
     h("nav", { class: "list", "aria-label": "Queries" },
       h("input", { type: "search", id: "filter", placeholder: "Filter queries  ( / )", "aria-label": "Filter queries", autocomplete: "off" }),
-      h("ol", null, queries.map((query) => itemView(query, query.id === state.query?.id, state.query ? undefined : 0))),
+      h("ol", null, queries.map((query) => itemView(query, query.id === state.query?.id, !state.query))),
       queries.length === 0 && state.filter && h("p", { class: "muted hint" }, "No query matches."),
       h("p", { class: "muted hint" }, h("kbd", null, "j"), " ", h("kbd", null, "k"), " queries · ", h("kbd", null, "p"), " plan · ", h("kbd", null, "f"), " fit")),
     h("div", { class: "content" }, timelineView(state.overview, state.query, state.pointer), detailView(state)));
@@ -33,16 +33,23 @@ export function queriesView(state) {
 const progressView = ({ progress }) =>
   meter(progress, { role: "progressbar", "aria-label": "Progress", "aria-valuenow": Math.round(100 * progress) });
 
-function itemView(query, current, tabindex = current ? 0 : -1) {
+function itemView(query, current, noneIsCurrent) {
   const running = query.state === "running";
   return h("li", { "data-key": query.id },
-    h("a", { href: `#/queries/${query.id}`, "aria-current": current && "true", tabindex },
+    h("a", { href: `#/queries/${query.id}`, "aria-current": current && "true", tabindex: current || noneIsCurrent ? 0 : -1 },
       h("span", { class: "line" },
         h("span", { class: `mark ${query.state}`, role: "img", "aria-label": query.state }, marks[query.state]),
         h("b", null, query.id), h("span", { class: "muted" }, clock(query.start)),
         h("span", { class: "end" }, running && `${percent(query.progress)} · `, duration(query.elapsed))),
       h("code", { class: "gist" }, gist(query.text)),
       running && progressView(query)));
+}
+
+function statementView(text, folded, foldable) {
+  const long = text.length > 500 || text.split("\n").length > 5;
+  return h("div", { class: folded && long ? "statement folded" : "statement" },
+    h("pre", { tabindex: 0, "aria-label": "Statement" }, highlighted(text)),
+    long && foldable && h("button", { "data-action": "expand", "aria-expanded": String(!folded) }, folded ? "More" : "Less"));
 }
 
 function detailView(state) {
@@ -61,7 +68,7 @@ function detailView(state) {
         Spilled: bytes(query.spilled), ...(query.session && { Session: h("a", { href: "#/sessions" }, query.session.slice(0, 8)) }),
       })),
     running && progressView(query),
-    h("pre", { class: plan ? "statement" : "statement alone", tabindex: 0, "aria-label": "Statement" }, highlighted(query.text.trim())),
+    statementView(query.text.trim(), plan && !state.expanded, plan),
     query.failure && h("pre", { class: "failure", tabindex: 0 }, query.failure),
     query.plans?.length > 1 && h("div", { class: "plans" }, query.plans.map((other, index) =>
       h("button", { "data-action": "choosePlan", "data-index": index, "aria-pressed": String(other === plan) },

@@ -18,7 +18,7 @@ export function sessionsView({ sessions: { open }, overview }) {
   const count = (session, chosen) => overview.queries.filter((query) => (query.session ?? session.id) === session.id && chosen(query)).length;
   return sheetView("sessions", h("h2", null, "Sessions"),
     tableView(["Session", "Application", "User", "Last call", "#Running", "#Recent queries", "#Cached results"], open.map((session) => [
-      codeView(session.id), session.settings["spark.app.name"] ?? overview.name, session.user, session.lastCall && clock(session.lastCall),
+      codeView(session.id), session.settings["spark.app.name"] || overview.name || "–", session.user || "–", session.lastCall ? clock(session.lastCall) : "–",
       count(session, ({ state }) => state === "running"), count(session, () => true), session.cached?.length ?? 0,
     ])));
 }
