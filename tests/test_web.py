@@ -5,9 +5,13 @@ import os
 import pty
 import re
 import socket
+import ssl
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPSConnection
+from urllib.parse import urlsplit
 
 import pyspark
 import pytest
@@ -74,10 +78,23 @@ def test_the_next_port_is_tried_unless_one_was_chosen(binary, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         with serving(binary, tmp_path, "-c", f"spark.ui.port={port}", ui=()) as web:
-            assert port < int(web.address.strip("/").rpartition(":")[2]) <= port + 16
+            assert port < urlsplit(web.address).port <= port + 16
         command = [binary, "serve", "--listen", "localhost:0", "--ui", f"127.0.0.1:{port}"]
         result = subprocess.run(command, capture_output=True, text=True, timeout=30)
         assert result.returncode == 1 and "--ui" in result.stderr
+
+
+def test_the_rule_for_tls_holds(binary, tmp_path):
+    command = [binary, "serve", "--listen", "localhost:0", "--ui", "0.0.0.0:0"]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=30)
+    assert result.returncode == 1 and "need TLS" in result.stderr
+    make = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=localhost"
+    subprocess.run([*make.split(), "-addext", "subjectAltName=IP:127.0.0.1"], cwd=tmp_path)
+    with serving(binary, tmp_path, "--tls-cert", "cert", "--tls-key", "key") as web:
+        trust = ssl.create_default_context(cafile=tmp_path / "cert")
+        with closing(HTTPSConnection(urlsplit(web.address).netloc, context=trust)) as connection:
+            connection.request("GET", "/metrics", headers={"Host": "its.name"})
+            assert web.address.startswith("https:") and connection.getresponse().status == 401
 
 
 @pytest.mark.parametrize(

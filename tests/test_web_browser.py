@@ -4,7 +4,10 @@ import itertools
 import re
 import shutil
 import subprocess
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from web_server import ENDLESS, serving
@@ -94,6 +97,29 @@ def test_a_query_is_watched_and_canceled_and_names_stay_text(page, web):
             expect(page.get_by_role("link", name=tab)).to_have_attribute("aria-current", "page")
             assert page.locator("img").count() == 0
         expect(page.get_by_role("row", name="a.password")).to_contain_text("(redacted)")
+
+
+def test_another_site_can_neither_frame_nor_drive_the_page(browser, binary, tmp_path):
+    files = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with (
+        serving(binary, tmp_path, "--no-auth", "--threads", "1") as web,
+        ThreadingHTTPServer(("127.0.0.1", 0), files) as site,
+        ThreadPoolExecutor() as pool,
+        sql_cases.session(web.url) as spark,
+        browser.new_page() as page,
+    ):
+        (tmp_path / "index.html").write_text(f"<iframe src='{web.address}'></iframe>")
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        pool.submit(spark.sql(ENDLESS).collect)
+        web.wait_for_running()
+        page.goto(f"http://127.0.0.1:{site.server_port}/")
+        assert page.frames[1].locator("#app").count() == 0
+        send = "([url, options]) => fetch(url, options).then(r => r.text(), () => 'refused')"
+        assert page.evaluate(send, [f"{web.address}api/overview", {}]) == "refused"
+        cancel = f"{web.address}api/queries/{web.newest()['id']}/cancel"
+        page.evaluate(send, [cancel, {"method": "POST", "mode": "no-cors"}])
+        assert web.newest()["state"] == "running"
+        site.shutdown()
 
 
 def test_a_saved_profile_stands_alone_and_works_by_keyboard(page, binary, tmp_path):
