@@ -34,7 +34,7 @@ func must[T any](value T, err error) T {
 }
 
 // build writes the batches as a segment, and returns its path.
-func build(t *testing.T, spec *Spec, batches ...*vector.Batch) (string, error) {
+func build(t testing.TB, spec *Spec, batches ...*vector.Batch) (string, error) {
 	t.Helper()
 	var inputs []*types.Type
 	for _, v := range batches[0].Columns {

@@ -1,0 +1,32 @@
+package compress_test
+
+import (
+	"bytes"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/firesteel-sql/firesteel/internal/codec/compress"
+	"github.com/firesteel-sql/firesteel/internal/fuzztest"
+)
+
+func FuzzFraming(f *testing.F) {
+	names := []string{"snappy", "lz4", "deflate", "zstd"}
+	for i, name := range names {
+		var packed bytes.Buffer
+		w := fuzztest.Must(fuzztest.Must(compress.Named(name)).NewWriter(&packed))
+		fuzztest.Must(fuzztest.Must(io.WriteString(w, strings.Repeat("a,b,c\n", 30))), w.Close())
+		f.Add(uint8(i), bytes.Repeat(packed.Bytes(), 2))
+	}
+	f.Fuzz(func(t *testing.T, codec uint8, data []byte) {
+		fuzztest.Check(t, func() error {
+			r, err := fuzztest.Must(compress.Named(names[int(codec)%len(names)])).NewReader(bytes.NewReader(data))
+			if err != nil {
+				return err
+			}
+			defer r.Close()
+			_, err = io.CopyN(io.Discard, r, 1<<20)
+			return err
+		})
+	})
+}
