@@ -11,6 +11,7 @@ import (
 // arguments is the operands of a kernel or a check.
 type arguments struct {
 	scope  *scope
+	meter  vector.Meter
 	nodes  []*node
 	batch  vector.Batch
 	single []vector.Vector // the one row of each, when all are constant
@@ -19,7 +20,7 @@ type arguments struct {
 }
 
 func (u *unit) arguments(s *scope, exprs []plan.Expr, traits plan.Traits) *arguments {
-	a := &arguments{scope: s, nodes: make([]*node, len(exprs))}
+	a := &arguments{scope: s, meter: u.Memory, nodes: make([]*node, len(exprs))}
 	a.batch.Columns = make([]*vector.Vector, len(exprs))
 	var nullable []*node
 	for i := range exprs {
@@ -75,7 +76,7 @@ func (a *arguments) eval(collapse bool) (*vector.Batch, error) {
 	for i, n := range a.nodes {
 		v, err := n.eval()
 		if err == nil && (i > 0 || !a.codedList) {
-			v, err = n.dense()
+			v, err = n.denseWithin(a.meter)
 		}
 		if err != nil {
 			return nil, err
@@ -97,7 +98,7 @@ func (u *unit) call(s *scope, exprs []plan.Expr, traits plan.Traits, kernel func
 }
 
 func (u *unit) apply(args *arguments, traits plan.Traits, kernel function.Kernel, span sqlerr.Span) computation {
-	s, meter := args.scope, u.Memory
+	s, meter := args.scope, args.meter
 	var repeated *vector.Vector
 	return func(out *vector.Vector) (*vector.Vector, error) {
 		in, err := args.eval(traits&(plan.Volatile|plan.Salted) == 0)

@@ -27,7 +27,7 @@ import (
 type Compiler struct {
 	Functions *function.Registry
 	Columns   []*plan.Column
-	// Memory is charged for long computed text. It may be nil.
+	// Memory is charged for long computed text and lists. It may be nil.
 	Memory vector.Meter
 }
 

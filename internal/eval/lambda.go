@@ -12,6 +12,7 @@ import (
 // closure is a lambda's body, compiled over batches of its own: they hold its
 // parameters, and then what it captures, repeated for each element of a row.
 type closure struct {
+	meter    vector.Meter
 	body     *Projection
 	captured []plan.Expr
 	outer    []*vector.Vector // the captured values, for the rows of the call
@@ -48,7 +49,7 @@ func (u *unit) higherOrder(s *scope, e *plan.Call, f *function.HigherOrder) comp
 }
 
 func (u *unit) closure(s *scope, lambda *plan.Lambda) *closure {
-	c, compiler := new(closure), u.Compiler
+	c, compiler := &closure{meter: u.Memory}, u.Compiler
 	compiler.Columns = nil
 	define := func(e plan.Expr) {
 		field := types.Field{Type: e.Type(), Nullable: e.Nullable()}
@@ -100,8 +101,17 @@ func (u *unit) oncePerRow(s *scope, e plan.Expr) bool {
 	})
 }
 
-// run is a [function.Lambda]. It works in batches that fit the cache.
-func (c *closure) run(owners []uint32, params ...*vector.Vector) (*vector.Vector, error) {
+// run is a [function.Lambda].
+func (c *closure) run(owners []uint32, params ...*vector.Vector) (result *vector.Vector, err error) {
+	err = c.result.ComputeMetered(c.meter, func(*vector.Vector, *vector.Batch) error {
+		result, err = c.inBatches(owners, params)
+		return err
+	}, nil)
+	return result, err
+}
+
+// inBatches works in pieces that fit the cache.
+func (c *closure) inBatches(owners []uint32, params []*vector.Vector) (*vector.Vector, error) {
 	c.result.Reset(c.body.nodes[0].expr.Type(), 0)
 	for from := 0; from < len(owners); from += vector.BatchRows {
 		rows := owners[from:min(from+vector.BatchRows, len(owners))]

@@ -123,7 +123,10 @@ func (n *node) eval() (*vector.Vector, error) {
 }
 
 // dense is eval with a result that is flat or constant.
-func (n *node) dense() (*vector.Vector, error) {
+func (n *node) dense() (*vector.Vector, error) { return n.denseWithin(nil) }
+
+// denseWithin is [node.dense] for lists that many rows may share.
+func (n *node) denseWithin(meter vector.Meter) (*vector.Vector, error) {
 	v, err := n.eval()
 	if err != nil || v.Shape != vector.Dict {
 		return v, err
@@ -132,7 +135,13 @@ func (n *node) dense() (*vector.Vector, error) {
 		n.flattened = new(vector.Vector)
 	}
 	if n.flatEpoch != n.epoch {
-		n.flattened.Flatten(v)
+		flatten := func(out *vector.Vector, _ *vector.Batch) error {
+			out.Flatten(v)
+			return nil
+		}
+		if err := n.flattened.ComputeMetered(meter, flatten, nil); err != nil {
+			return nil, err
+		}
 		n.flatEpoch = n.epoch
 	}
 	return n.flattened, nil

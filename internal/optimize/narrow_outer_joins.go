@@ -36,7 +36,14 @@ func conditionsBelow(n plan.Node, items []plan.Item, conditions []plan.Expr) []p
 	if len(conditions) == 0 || anyExpr(n, plan.IsVolatile) {
 		return nil
 	}
-	return filtered(definitions(items).exprs(conditions), func(e plan.Expr) bool { return !isLarger(e, mostPushedParts) })
+	below, grown := definitions(items), 0
+	var restated []plan.Expr
+	for _, condition := range conditions {
+		if moved := below.expr(condition); mayPass(condition, moved, &grown) {
+			restated = append(restated, moved)
+		}
+	}
+	return restated
 }
 
 func narrowJoin(n *plan.Join, conditions []plan.Expr) plan.Node {

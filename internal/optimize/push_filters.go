@@ -6,7 +6,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/plan"
 )
 
-// mostPushedParts bounds the growth of a condition that passes projections.
+// mostPushedParts bounds a condition that passes a projection, and how much all that pass it grow.
 const mostPushedParts = 1000
 
 // pushFilters moves each deterministic conjunct as far down as it goes. One that
@@ -80,6 +80,7 @@ func (o *optimizer) pushThrough(n plan.Node, items []plan.Item, conjuncts []plan
 	available, below := plan.SetOf(plan.ItemColumns(items)), definitions(items)
 	var down, stay []plan.Expr
 	heldBack := false // Spark would have pushed one that stays, and it may be a guard
+	grown := 0
 	for _, conjunct := range conjuncts {
 		if !available.Covers(conjunct) || heldBack && plan.CanFail(conjunct) {
 			stay = append(stay, conjunct)
@@ -88,13 +89,35 @@ func (o *optimizer) pushThrough(n plan.Node, items []plan.Item, conjuncts []plan
 		switch moved := below.expr(conjunct); {
 		case moved == conjunct:
 			down = append(down, conjunct)
-		case isLarger(moved, mostPushedParts):
+		case !mayPass(conjunct, moved, &grown):
 			stay, heldBack = append(stay, conjunct), true
 		default:
 			down = append(down, plan.Conjuncts(o.simplifyExpr(moved))...)
 		}
 	}
 	return newFilter(withInput(n, o.push(plan.Inputs(n)[0], down)), stay)
+}
+
+// mayPass reports whether a condition may take the form that it has below a
+// projection. If it grows there, it adds its size to grown.
+func mayPass(condition, moved plan.Expr, grown *int) bool {
+	size := countParts(moved)
+	if size > countParts(condition) {
+		*grown += size
+		size = *grown
+	}
+	return size <= mostPushedParts
+}
+
+// countParts leaves out constants, as [isLarger] does.
+func countParts(e plan.Expr) (count int) {
+	plan.Any(e, func(e plan.Expr) bool {
+		if !isLiteral(e) {
+			count++
+		}
+		return count > mostPushedParts
+	})
+	return count
 }
 
 // keepsExactValue reports whether all the rows of a group have the same value for

@@ -50,13 +50,40 @@ func (o *optimizer) findTwins(root plan.Node) []plan.Node {
 		}
 	})
 	candidates = filtered(candidates, func(n plan.Node) bool { return is[*plan.Aggregate](n) || !underJoin[n] })
-	for i, n := range slices.Backward(candidates) {
-		twins := filtered(candidates[:i], func(other plan.Node) bool { return other != n && samePlan(n, other, substitution{}) })
+	digests, alike := map[plan.Node]uint64{}, map[uint64][]plan.Node{}
+	for _, n := range candidates {
+		digest := digestOf(n, digests)
+		alike[digest] = append(alike[digest], n)
+	}
+	for _, n := range slices.Backward(candidates) {
+		if !slices.Contains(alike[digests[n]], n) {
+			continue // its twins were not worth it
+		}
+		var twins []plan.Node
+		others := filtered(alike[digests[n]], func(other plan.Node) bool { return other != n })
+		twins, alike[digests[n]] = partition(others, func(other plan.Node) bool { return samePlan(n, other, substitution{}) })
 		if len(twins) > 0 && !isProjectionSensitive(n) && o.isWorthSharing(n) {
 			return append(twins, n)
 		}
 	}
 	return nil
+}
+
+// digestOf is the same for plans that [samePlan] takes as one.
+func digestOf(n plan.Node, known map[plan.Node]uint64) uint64 {
+	const odd = 0x9e3779b97f4a7c15
+	digest, ok := known[n]
+	if ok {
+		return digest
+	}
+	for _, e := range plan.Exprs(n) {
+		digest += plan.Digest(e, false)
+	}
+	for _, input := range plan.Inputs(n) {
+		digest = (digest+1)*odd + digestOf(input, known)
+	}
+	known[n] = digest
+	return digest
 }
 
 func (o *optimizer) isWorthSharing(n plan.Node) bool {

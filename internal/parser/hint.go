@@ -29,7 +29,8 @@ func (p *parser) hints() (hints []*ast.Hint) {
 }
 
 func (p *parser) hintsIn(from, to int) (hints []*ast.Hint) {
-	inner := &parser{text: p.text, tokens: tokenize((*p.text)[from:to]), settings: p.settings, nesting: p.nesting}
+	inner := &parser{text: p.text, settings: p.settings, nesting: p.nesting}
+	inner.tokenize((*p.text)[from:to])
 	for i := range inner.tokens {
 		inner.tokens[i].start += from
 		inner.tokens[i].end += from

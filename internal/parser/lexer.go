@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -25,15 +26,29 @@ type token struct {
 	kind       tokenKind
 }
 
-// tokenize never fails, because SET takes any text as its value. What is wrong
-// shows when the parser reaches it.
-func tokenize(text string) []token {
-	tokens := make([]token, 0, min(len(text)/4, 1024)+2)
+// tokenize fails only past a limit, because SET takes any text as its value. What
+// is wrong shows when the parser reaches it.
+func (p *parser) tokenize(text string) {
+	p.tokens = make([]token, 0, min(len(text)/4, 1024)+2)
+	depth := 0
 	for l := (lexer{text: text}); ; {
-		t := l.next()
-		if tokens = append(tokens, t); t.kind == endOfInput {
-			pairBrackets(tokens)
-			return tokens
+		t, i := l.next(), len(p.tokens)
+		if i == cap(p.tokens) {
+			p.tokens = slices.Grow(p.tokens, i) // append would copy a long list more often
+		}
+		switch p.tokens = append(p.tokens, t); {
+		case len(text) > maxTextBytes:
+			p.tooComplex(maxTextBytes, "bytes")
+		case t.kind == endOfInput:
+			pairBrackets(p.tokens)
+			return
+		case t.key == "(":
+			if depth++; depth > maxNesting {
+				p.at = i
+				p.tooComplex(maxNesting, "levels of nesting")
+			}
+		case t.key == ")":
+			depth--
 		}
 	}
 }

@@ -54,6 +54,9 @@ func SchemaIn(settings *conf.Settings, text string) (types.Schema, error) {
 // Name parses an identifier with its qualifiers, such as db.`my table`.
 func Name(text string) ([]string, error) { return parse(text, (*parser).qualifiedName) }
 
+// maxTextBytes is the length of the longest statement.
+const maxTextBytes = 64 << 20
+
 // The limits on a tree's height, which later stages recurse over.
 const (
 	maxNesting = 1000
@@ -96,7 +99,8 @@ func parse[T any](text string, rule func(*parser) T) (result T, err error) {
 			err = f.err
 		}
 	}()
-	p := &parser{text: &text, tokens: tokenize(text)}
+	p := &parser{text: &text}
+	p.tokenize(text)
 	if p.token().kind == endOfInput {
 		p.fail(errEmpty.New(), p.at)
 	}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"hash/maphash"
 	"reflect"
 	"slices"
 
@@ -191,6 +192,30 @@ func SameExpr(a, b Expr) bool {
 	}
 	return a == b || sameHead(a, b) && slices.EqualFunc(Args(a), Args(b), SameExpr)
 }
+
+// Digest is the same for expressions that [SameExpr] takes as one, in whatever order
+// their operands stand; and unless withIDs is set, whatever columns they read.
+func Digest(e Expr, withIDs bool) uint64 {
+	var own uint64
+	switch e := e.(type) {
+	case *Column:
+		if withIDs {
+			own = uint64(e.ID)
+		}
+	case *Literal:
+		switch e.Value.(type) {
+		case int32, int64, string:
+			own = maphash.Comparable(digestSeed, e.Value)
+		}
+	}
+	sum := own*own<<16 + own + 1
+	for _, arg := range Args(e) {
+		sum += Digest(arg, withIDs)
+	}
+	return sum
+}
+
+var digestSeed = maphash.MakeSeed()
 
 func sameHead(a, b Expr) bool {
 	switch a := a.(type) {

@@ -233,23 +233,31 @@ func (n *Repartition) Columns() []*Column { return n.Input.Columns() }
 
 // Columns returns the left columns, then the right. A side that may be missing
 // keeps its ids and becomes nullable.
-func (n *Join) Columns() []*Column {
+func (n *Join) Columns() []*Column { return slices.Clip(appendColumns(nil, n)) }
+
+// appendColumns copies each column of a chain of joins just once.
+func appendColumns(dst []*Column, node Node) []*Column {
+	n, isJoin := node.(*Join)
+	if !isJoin {
+		return append(dst, node.Columns()...)
+	}
+	side := func(input Node, padded bool) []*Column {
+		first, all := len(dst), appendColumns(dst, input)
+		for i := first; padded && i < len(all); i++ {
+			all[i] = all[i].AsNullable()
+		}
+		return all
+	}
 	switch n.Type {
 	case SemiJoin, AntiJoin:
-		return n.Left.Columns()
+		return side(n.Left, false)
 	case RightSemiJoin, RightAntiJoin:
-		return n.Right.Columns()
+		return side(n.Right, false)
 	case MarkJoin:
-		return append(slices.Clip(n.Left.Columns()), n.Mark)
+		return append(side(n.Left, false), n.Mark)
 	}
-	left, right := n.Left.Columns(), n.Right.Columns()
-	if n.Type == RightJoin || n.Type == FullJoin {
-		left, _ = mapSlice(left, (*Column).AsNullable)
-	}
-	if n.Type == LeftJoin || n.Type == FullJoin || n.Type == SingleJoin {
-		right, _ = mapSlice(right, (*Column).AsNullable)
-	}
-	return slices.Concat(left, right)
+	dst = side(n.Left, n.Type == RightJoin || n.Type == FullJoin)
+	return side(n.Right, n.Type == LeftJoin || n.Type == FullJoin || n.Type == SingleJoin)
 }
 
 // AsNullable returns the same column, as it is above an outer join.

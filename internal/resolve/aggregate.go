@@ -14,12 +14,13 @@ import (
 // aggregation is a GROUP BY being built. HAVING and ORDER BY add calls to it
 // after its select list is done.
 type aggregation struct {
-	ids     *plan.IDs
-	input   *relation
-	node    *plan.Aggregate
-	keys    []value          // over the input, one for each of the node's first groups
-	byPrint map[uint64][]int // positions in keys, by fingerprint
-	calls   []plan.Expr      // over the input, one for each of the node's aggregates
+	ids           *plan.IDs
+	input         *relation
+	node          *plan.Aggregate
+	keys          []value          // over the input, one for each of the node's first groups
+	byPrint       map[uint64][]int // positions in keys, by digest
+	calls         []plan.Expr      // over the input, one for each of the node's aggregates
+	callsByDigest map[uint64][]int
 
 	// groupings holds calls of grouping and grouping_id, by the column that
 	// stands for each until the keys are known.
@@ -34,14 +35,18 @@ type aggregation struct {
 }
 
 func (r *resolver) newAggregation(input *relation) *aggregation {
-	return &aggregation{ids: r.IDs, input: input, byPrint: map[uint64][]int{}, node: &plan.Aggregate{Input: input.node}}
+	return &aggregation{ids: r.IDs, input: input, byPrint: map[uint64][]int{}, callsByDigest: map[uint64][]int{}, node: &plan.Aggregate{Input: input.node}}
 }
 
 // add returns the column that holds an aggregate call's result.
 func (a *aggregation) add(call *plan.AggregateCall, label string) *plan.Column {
-	if i := slices.IndexFunc(a.calls, func(e plan.Expr) bool { return plan.SameExpr(e, call) }); i >= 0 {
-		return a.node.Aggregates[i].Column
+	digest := plan.Digest(call, true)
+	for _, i := range a.callsByDigest[digest] {
+		if plan.SameExpr(a.calls[i], call) {
+			return a.node.Aggregates[i].Column
+		}
 	}
+	a.callsByDigest[digest] = append(a.callsByDigest[digest], len(a.calls))
 	item := a.ids.Define(label, a.sets.expanded(call))
 	a.calls, a.node.Aggregates = append(a.calls, call), append(a.node.Aggregates, item)
 	return item.Column
@@ -220,7 +225,7 @@ func (s *scope) addKey(key value) (int, error) {
 	if group.Column, _ = group.Expr.(*plan.Column); group.Column == nil {
 		group = s.IDs.Define(cmp.Or(key.name, key.label), group.Expr)
 	}
-	mark := fingerprint(key.expr)
+	mark := plan.Digest(key.expr, true)
 	a.byPrint[mark] = append(a.byPrint[mark], len(a.keys))
 	a.keys, a.node.Groups = append(a.keys, key), append(a.node.Groups, group)
 	return len(a.keys) - 1, nil

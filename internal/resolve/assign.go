@@ -166,7 +166,7 @@ func (r *resolver) defaultOf(column types.Field, statement string) (plan.Expr, e
 	if err != nil {
 		return nil, err
 	}
-	s := (&resolver{Env: r.Env, ctx: WithLocals(r.ctx, nil), files: r.files}).emptyScope()
+	s := (&resolver{Env: r.Env, ctx: WithLocals(r.ctx, nil), files: r.files, effort: r.effort}).emptyScope()
 	s.Variables, s.Routines = nil, nil // a default outlasts both
 	v, err := s.value(parsed)
 	if cause, ok := errors.AsType[*sqlerr.Error](err); ok && cause.Class != sqlerr.Analysis {

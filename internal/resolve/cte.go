@@ -29,6 +29,7 @@ type cte struct {
 
 	// shared is nil for a correlated one, which is resolved afresh at each use.
 	shared *plan.Shared
+	height int             // of shared
 	shown  []*attribute    // of shared
 	uses   []*plan.Project // each over a scan of shared
 }
@@ -60,13 +61,14 @@ func (r *resolver) with(n *ast.With) (*relation, error) {
 
 // share resolves the table once for all its uses, if it is not correlated. Under
 // the legacy policy a table is only ever copied to where it is read.
-func (c *cte) share() error {
+func (c *cte) share() (err error) {
 	r := c.resolver
 	if r.settings().CTEPrecedence == "LEGACY" {
 		return nil
 	}
 	uses := r.outer.uses()
-	rel, err := c.resolve()
+	var rel *relation
+	c.height = r.effort.heightOf(func() { rel, err = c.resolve() })
 	if err == nil && r.outer.uses() == uses {
 		c.shared, c.shown = &plan.Shared{Name: c.Name, Query: r.exact(rel)}, rel.visible
 	}
@@ -106,6 +108,9 @@ func (c *cte) use() (*relation, error) {
 	}
 	if c.shared == nil {
 		return c.resolve()
+	}
+	if err := c.resolver.effort.reach(c.height); err != nil {
+		return nil, err
 	}
 	fresh := func(column *plan.Column) *plan.Column { return c.resolver.IDs.New(column.Field) }
 	scan := &plan.SharedScan{Shared: c.shared, Output: mapped(c.shared.Query.Columns(), fresh)}

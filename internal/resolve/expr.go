@@ -14,7 +14,15 @@ import (
 )
 
 func (s *scope) value(e ast.Expr) (value, error) {
+	if err := s.effort.reach(1); err != nil {
+		return value{}, sqlerr.At(err, e.Span())
+	}
+	s.effort.depth++
 	v, err := s.dispatch(e)
+	s.effort.depth--
+	if _, isCall := e.(*ast.Call); isCall && err == nil && v.expr != nil {
+		err = checkType(v.expr.Type(), 0, new(maxTypeParts))
+	}
 	if err != nil {
 		return value{}, sqlerr.At(err, e.Span())
 	}
@@ -109,7 +117,7 @@ func (s *scope) parameter(e *ast.Parameter) (value, error) {
 const mostRepeatedText = 4 << 20
 
 var errOperandTooLarge = sqlerr.Define("CASE_OPERAND_TOO_LARGE", "54001", sqlerr.Analysis,
-	"The operand of this CASE is too large to repeat for each WHEN. Give it an alias in a subquery.")
+	"The operand of this CASE takes over <limit> MiB of text to repeat for each WHEN. Give it an alias in a subquery.")
 
 func (s *scope) caseWhen(e *ast.Case) (value, error) {
 	var operand value
@@ -119,7 +127,7 @@ func (s *scope) caseWhen(e *ast.Case) (value, error) {
 			return value{}, err
 		}
 		if len(operand.label)*len(e.Whens) > mostRepeatedText {
-			return value{}, errOperandTooLarge.New()
+			return value{}, errOperandTooLarge.New("limit", strconv.Itoa(mostRepeatedText>>20))
 		}
 	}
 	var args []value

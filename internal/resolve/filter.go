@@ -33,9 +33,9 @@ func (r *resolver) having(n *ast.Having, input *relation) (*relation, error) {
 	}
 	condition := &ast.Cast{Pos: ast.Pos(n.Condition.Span()), Input: n.Condition, To: types.Boolean}
 	result, err := r.filter(condition, input, preferInput)
-	if err != nil && *r.failedRetries < mostFailedRetries {
+	if err != nil && r.effort.failedRetries < mostFailedRetries {
 		if result, err = r.filter(condition, input, preferKeys); err != nil {
-			*r.failedRetries++
+			r.effort.failedRetries++
 		}
 	}
 	// Spark puts a projection over a HAVING that needs more than the select list

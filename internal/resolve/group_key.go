@@ -9,25 +9,12 @@ import (
 
 // keyIndex returns the position of the key that e is, or -1.
 func (a *aggregation) keyIndex(e plan.Expr) int {
-	for _, i := range a.byPrint[fingerprint(e)] {
+	for _, i := range a.byPrint[plan.Digest(e, true)] {
 		if equivalent(a.keys[i].expr, e) {
 			return i
 		}
 	}
 	return -1
-}
-
-// fingerprint is equal for expressions that are [equivalent]. It sums up their
-// size and the columns that they read, in any order.
-func fingerprint(e plan.Expr) uint64 {
-	sum := uint64(1)
-	if column, ok := e.(*plan.Column); ok {
-		sum += uint64(column.ID) * uint64(column.ID) << 16
-	}
-	for _, arg := range plan.Args(e) {
-		sum += fingerprint(arg)
-	}
-	return sum
 }
 
 // equivalent is [plan.SameExpr], but lets the operands of a comparison, a sum or

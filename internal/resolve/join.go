@@ -129,9 +129,10 @@ func (r *resolver) joinCondition(n *ast.Join, left, right *relation) (plan.Expr,
 
 func (r *resolver) commonNames(left, right *relation) []string {
 	var names []string
+	seen := map[string]bool{}
 	for _, a := range left.visible {
-		if len(r.called(right.namespace, a.name())) > 0 && !slices.Contains(names, a.name()) {
-			names = append(names, a.name())
+		if len(r.called(right.namespace, a.name())) > 0 && !seen[a.name()] {
+			names, seen[a.name()] = append(names, a.name()), true
 		}
 	}
 	return names

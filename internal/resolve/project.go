@@ -143,6 +143,9 @@ func (s *scope) alias(parts []string) (v value, ok bool, err error) {
 	}
 	reader.window, reader.generated = cmp.Or(reader.window, item.window), reader.generated || item.generated
 	reader.depth, reader.aggregated = max(reader.depth, item.depth+1), reader.aggregated || item.aggregated
+	if reader.depth > maxAliasDepth {
+		return value{}, true, tooComplex(maxAliasDepth, "aliases that each read the one before")
+	}
 	v, err = s.fields(value{expr: item.shared, label: parts[0], name: parts[0], metadata: item.metadata, named: true}, parts[1:])
 	v.label = "lateralAliasReference(" + strings.Join(parts, ".") + ")"
 	return v, true, err

@@ -62,7 +62,9 @@ func (r *resolver) numberRange(n *ast.TableFunction) (*relation, error) {
 	if node.Step == 0 || len(n.Args) == 4 && (args[3] < 1 || args[3] > math.MaxInt32) {
 		return nil, errFunctionCall.New("funcName", "`range`")
 	}
-	if node.Partitions == 0 {
+	if node.Partitions > maxPartitions {
+		return nil, tooComplex(maxPartitions, "partitions")
+	} else if node.Partitions == 0 {
 		rows := (float64(node.End) - float64(node.Start)) / float64(node.Step)
 		node.Partitions = int(min(max(rows/rangePartitionRows, 1), mostRangePartitions))
 	}

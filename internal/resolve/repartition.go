@@ -17,6 +17,8 @@ func (r *resolver) repartition(n *ast.Repartition, input *relation) (*relation, 
 	node := &plan.Repartition{Input: input.node, Partitions: cmp.Or(n.Partitions, defaultPartitions), Coalesce: n.Coalesce}
 	if node.Partitions < 1 {
 		return nil, errPartitionCount.New("count", strconv.Itoa(n.Partitions))
+	} else if node.Partitions > maxPartitions && !n.Coalesce {
+		return nil, tooComplex(maxPartitions, "partitions")
 	}
 	if len(n.By)+len(n.ByRange) == 0 {
 		return input.wrappedIn(node), nil

@@ -12,6 +12,7 @@
 package resolve
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
@@ -71,24 +72,32 @@ type resolver struct {
 	nesting nesting
 	view    viewContext
 	standIn standIn
-
-	failedRetries *int // of HAVING clauses, in the whole statement
+	effort  *effort
 }
 
 func newResolver(ctx context.Context, env *Env) *resolver {
-	return &resolver{Env: *env, ctx: ctx, files: map[string]source.Table{}, failedRetries: new(int)}
+	return &resolver{Env: *env, ctx: ctx, files: map[string]source.Table{}, effort: new(effort)}
+}
+
+// apart returns a resolver for a part of the statement that sees nothing around it.
+func (r *resolver) apart(ctx context.Context) *resolver {
+	inner := newResolver(ctx, &r.Env)
+	inner.effort = r.effort
+	return inner
 }
 
 func (r *resolver) settings() *conf.Settings { return r.Call.Settings }
 
 func (r *resolver) relation(rel ast.Relation) (*relation, error) {
-	if err := r.ctx.Err(); err != nil {
+	if err := cmp.Or(r.ctx.Err(), r.effort.addOperator()); err != nil {
 		return nil, err
 	}
 	if rel == r.standIn.part {
 		return r.standIn.as, nil
 	}
+	r.effort.depth++
 	result, err := r.dispatch(rel)
+	r.effort.depth--
 	if err != nil {
 		return nil, sqlerr.At(err, rel.Span())
 	}
@@ -114,7 +123,7 @@ func (r *resolver) dispatch(rel ast.Relation) (*relation, error) {
 	case *ast.With:
 		return r.with(n)
 	case *ast.Apart:
-		return newResolver(WithLocals(r.ctx, nil), &r.Env).relation(n.Input)
+		return r.apart(WithLocals(r.ctx, nil)).relation(n.Input)
 	case *ast.Deferred:
 		return r.deferred(n)
 	case *ast.Join:

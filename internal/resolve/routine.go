@@ -23,7 +23,7 @@ func badRoutine(subclass, template string) sqlerr.Condition {
 
 var (
 	errRoutineCycle   = analysis("CYCLIC_FUNCTION_REFERENCE", "42887", "A function calls itself: <path>.")
-	errRoutineDepth   = analysis("FUNCTION_EXPANSION_TOO_LARGE", "54001", "The call of <functionName> expands to too much. Compute its arguments in a subquery.")
+	errRoutineDepth   = analysis("FUNCTION_EXPANSION_TOO_LARGE", "54001", "The call of <functionName> expands to more than <limit>. Compute its arguments in a subquery.")
 	errRoutineComplex = badRoutine("CANNOT_CONTAIN_COMPLEX_FUNCTIONS", "Outside a subquery, a scalar function cannot aggregate: <queryText>.")
 	errRoutineNoQuery = badRoutine("SQL_TABLE_UDF_BODY_MUST_BE_A_QUERY", "The table function <name> must return a query.")
 	errRoutineWidth   = badRoutine("RETURN_COLUMN_COUNT_MISMATCH", "The query of <name> has <outputSize> columns, and RETURNS has <returnParamSize>.")
@@ -102,7 +102,7 @@ func (r *resolver) inside(f *Routine) (*resolver, error) {
 	if slices.Contains(r.view.routines, name) {
 		return nil, errRoutineCycle.New("path", strings.Join(path, " -> "))
 	}
-	inner := newResolver(r.ctx, &r.Env)
+	inner := r.apart(r.ctx)
 	call := *r.Call
 	call.Settings = f.Settings
 	inner.Call, inner.files = &call, r.files
@@ -114,7 +114,7 @@ func (r *resolver) inside(f *Routine) (*resolver, error) {
 		inner.view.expansions = new(int)
 	}
 	if *inner.view.expansions++; *inner.view.expansions > mostExpansions {
-		return nil, errRoutineDepth.New("functionName", quoteName(f.Name))
+		return nil, errRoutineDepth.New("functionName", quoteName(f.Name), "limit", strconv.Itoa(mostExpansions)+" calls")
 	}
 	if f.ReadsData {
 		r.view.noteRead()

@@ -187,7 +187,7 @@ func (s *scope) inline(f *Routine, body plan.Expr, args []routineArgument, span 
 	}
 	body = replacer{values.of, span}.expr(body, false)
 	if parts := 0; plan.Any(body, func(plan.Expr) bool { parts++; return parts > mostInlinedParts }) {
-		return nil, errRoutineDepth.New("functionName", quoteName(f.Name))
+		return nil, errRoutineDepth.New("functionName", quoteName(f.Name), "limit", strconv.Itoa(mostInlinedParts)+" parts")
 	}
 	if s.aggregation != nil {
 		s.aggregation.inlined = append(s.aggregation.inlined, span)

@@ -125,7 +125,7 @@ func (r *resolver) remembered(n ast.Relation, find func() (target, error)) (targ
 func (r *resolver) expandView(v *View) (*relation, error) {
 	call := *r.Call
 	call.Settings, call.Collation, call.Owner = v.Settings, v.Collation, v.Name
-	inner := &resolver{Env: r.Env, ctx: r.ctx, files: r.files, failedRetries: r.failedRetries, view: viewContext{targets: v.targets}}
+	inner := &resolver{Env: r.Env, ctx: r.ctx, files: r.files, effort: r.effort, view: viewContext{targets: v.targets}}
 	inner.Call = &call
 	if v.targets == nil {
 		inner.view = r.view

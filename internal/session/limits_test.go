@@ -2,26 +2,40 @@ package session_test
 
 import (
 	"fmt"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/firesteel-sql/firesteel/internal/session"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
-func TestComputedTextIsCharged(t *testing.T) {
+func TestComputedValuesAreCharged(t *testing.T) {
 	engine, err := session.NewEngine(session.Options{MemoryLimit: 16 << 20})
 	if err != nil {
 		t.Fatal(err)
 	}
 	s := engine.NewSession()
 	for sql, want := range map[string]string{
-		"select repeat('ab', 500000000)":                                                 "MEMORY_LIMIT_EXCEEDED",
-		"select space(1000000000 + int(id)) from range(1)":                               "MEMORY_LIMIT_EXCEEDED",
-		"select lpad('a', 1000000000 + int(id)) from range(1)":                           "MEMORY_LIMIT_EXCEEDED",
-		"select max(concat(id, space(100000))) from range(2000)":                         "MEMORY_LIMIT_EXCEEDED",
-		"select replace(space(40000 + int(id)), ' ', space(40000)) from range(1)":        "MEMORY_LIMIT_EXCEEDED",
-		"select regexp_replace(space(40000 + int(id)), ' ', space(40000)) from range(1)": "MEMORY_LIMIT_EXCEEDED",
-		"select id, space(1000000) s from range(2000) order by s || -id":                 "MEMORY_LIMIT_EXCEEDED",
-		"select length(rpad('a', 100000 + int(id))) from range(3) limit 1":               "100000",
+		"select repeat('ab', 500000000)":                                                     "MEMORY_LIMIT_EXCEEDED",
+		"select space(1000000000 + int(id)) from range(1)":                                   "MEMORY_LIMIT_EXCEEDED",
+		"select lpad('a', 1000000000 + int(id)) from range(1)":                               "MEMORY_LIMIT_EXCEEDED",
+		"select max(concat(id, space(100000))) from range(2000)":                             "MEMORY_LIMIT_EXCEEDED",
+		"select replace(space(40000 + int(id)), ' ', space(40000)) from range(1)":            "MEMORY_LIMIT_EXCEEDED",
+		"select regexp_replace(space(40000 + int(id)), ' ', space(40000)) from range(1)":     "MEMORY_LIMIT_EXCEEDED",
+		"select id, space(1000000) s from range(2000) order by s || -id":                     "MEMORY_LIMIT_EXCEEDED",
+		"select size(array_repeat(space(100000), 100000))":                                   "MEMORY_LIMIT_EXCEEDED",
+		"select array_repeat(array_repeat(id, 10000), 10000) from range(1)":                  "MEMORY_LIMIT_EXCEEDED",
+		"select concat_ws(space(100000), array_repeat(string(id), 100000)) from range(1)":    "MEMORY_LIMIT_EXCEEDED",
+		"select array_join(array_repeat(string(id), 100000), space(100000)) from range(1)":   "MEMORY_LIMIT_EXCEEDED",
+		"select format_string(repeat('%1$9000000s', 1000), id) from range(1)":                "MEMORY_LIMIT_EXCEEDED",
+		"select split(space(5000000 + int(id)), '') from range(1)":                           "MEMORY_LIMIT_EXCEEDED",
+		"select sequence(id, 100000000) from range(1)":                                       "MEMORY_LIMIT_EXCEEDED",
+		"select transform(a, x -> a) from (select sequence(id, 40000) a from range(1))":      "MEMORY_LIMIT_EXCEEDED",
+		"select aggregate(sequence(1, 40), string(id), (s, x) -> s || s) from range(1)":      "MEMORY_LIMIT_EXCEEDED",
+		"select aggregate(sequence(1, 40), array(id), (s, x) -> concat(s, s)) from range(1)": "MEMORY_LIMIT_EXCEEDED",
+		"select length(rpad('a', 100000 + int(id))) from range(3) limit 1":                   "100000",
 	} {
 		if got := outcome(t, s, parse(t, s, sql)); got != want || engine.Memory.Used() != 0 {
 			t.Errorf("%s: got %.30q, with %d bytes still reserved", sql, got, engine.Memory.Used())
@@ -34,6 +48,8 @@ func TestNestingDoesNotMultiply(t *testing.T) {
 	for _, c := range []struct{ form, innermost, want string }{
 		{"(%s between true and id >= 0)", "(id > 0)", "false|true"},
 		{"nullif(%s, 1L)", "int(id)", "0|<nil>"},
+		{"decode(%s, 0, 0, 1, 1, 2)", "id", "0|1"},
+		{"(assert_true(%s) is null)", "id >= 0", "true|true"},
 		{"nanvl(%s, 2D)", "double(id)", "0|1"},
 		{"string(%s like any ('true', '1'))", "string(id)", "false|true"},
 		{"(select %s between true and true)", "true", "true|true"},
@@ -46,6 +62,76 @@ func TestNestingDoesNotMultiply(t *testing.T) {
 		}
 		if got := outcome(t, s, parse(t, s, "select "+sql+" from range(2)")); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.form, got, c.want)
+		}
+	}
+}
+
+// series repeats a form, in which # counts from 1 and @ from 0.
+func series(form, between string, n int) string {
+	items := make([]string, n)
+	for i := range items {
+		items[i] = strings.NewReplacer("#", strconv.Itoa(i+1), "@", strconv.Itoa(i)).Replace(form)
+	}
+	return strings.Join(items, between)
+}
+
+func TestARefusalNamesItsLimit(t *testing.T) {
+	s, times := newSession(t), strings.Repeat
+	for _, c := range [][2]string{
+		{"select 1" + times(" ", 64<<20), "67108864 bytes"},
+		{"select " + times("(", 2_000_000), "1000 levels of nesting"},
+		{"select " + times("not ", 2000) + "true", "1000 levels of nesting"},
+		{"select cast(null as " + times("array<", 2000), "1000 levels of nesting"},
+		{times("begin ", 2000), "1000 levels of nesting"},
+		{"select 1" + times("+1", 21_000), "20000 chained operators"},
+		{"select 1" + times(" union select 1", 21_000), "20000 chained operators"},
+		{"select 1 group by cube(" + series("#", ",", 13) + ")", "4096 grouping sets"},
+		{"with c0 as (select 1 a), " + series("c# as (select a from c@)", ",", 26_000) + " select 1", "50000 levels"},
+		{"select 1 c0, " + series("c@ + 1 c#", ",", 2001), "2000 aliases"},
+		{"select 1 a" + times("|> select struct(a, a b) a ", 40), "262144 fields in one type"},
+		{"select 1 a" + times("|> select array(array(array(a))) a ", 700), "2000 levels in one type"},
+		{"select /*+ repartition(2000000000) */ 1", "16777216 partitions"},
+		{"select * from range(0, 1, 1, 2000000000)", "16777216 partitions"},
+		{"select repeat('ab', 2000000000)", "2147483632 bytes"},
+		{"select array_repeat(1, 2147483647)", "2147483632"},
+		{"select 'a' rlike repeat('(', 501)", "500"},
+		{"select xpath('<a/>', repeat('(', 201))", "200 deep"},
+		{"select xpath('<a/>', repeat('a/', 60000))", "100000 tokens"},
+		{"select xpath(repeat('<a>', 1001), 'a')", "1000 deep"},
+		{"select xpath('<a " + series(`k#=""`, " ", 1001) + "/>', 'a')", "1000 attributes"},
+		{"select from_json(repeat('{\"a\":', 1001), 'a int', map('mode', 'failfast'))", "1000 deep"},
+		{`select from_json('', repeat('{"type":"array","containsNull":true,"elementType":', 2002) || '"long"' || repeat('}', 2002))`, "2000"},
+		{`select schema_of_avro(repeat('{"type":"array","items":', 1001) || '"long"' || repeat('}', 1001))`, "1000 deep"},
+		{"select schema_of_avro(space(17000000))", "16777216 bytes"},
+	} {
+		statement, err := s.Parse(c[0])
+		if err == nil {
+			var prepared *session.Prepared
+			if prepared, err = s.Prepare(t.Context(), statement); err == nil {
+				err = prepared.Run(t.Context(), func(*vector.Batch) error { return nil })
+			}
+		}
+		if err == nil || !strings.Contains(sqlerr.Of(err).Message, c[1]) {
+			t.Errorf("%.60s: got %.200v, want a mention of %s", c[0], err, c[1])
+		}
+	}
+}
+
+// Each of these would take minutes or more if a stage were exponential or cubic in its size.
+func TestLargeStatements(t *testing.T) {
+	s := newSession(t)
+	const first = "with c0 as (select id from range(3)), "
+	for _, c := range [][2]string{
+		{"select id from range(3) where id in (" + series("#", ",", 100_000) + ")", "1|2"},
+		{"select id from range(3) where " + series("id = #", " or ", 5000), "1|2"},
+		{"select c10000 from (select " + series("sum(id + #) c#", ",", 10_000) + " from range(2))", "20001"},
+		{"select sum(a) from (" + series("select sum(id) a from range(3) where id < #", " union all ", 2000) + ")", "5995"},
+		{series("select id + # from range(3)", " except ", 2000), "1"},
+		{first + series("c# as (select id + 1 id from c@ where id >= 0)", ",", 1000) + " select min(id) from c1000", "1000"},
+		{first + series("c# as (select id from c@ a join c@ b using (id))", ",", 40) + " select sum(id) from c40", "3"},
+	} {
+		if got := outcome(t, s, parse(t, s, c[0])); got != c[1] {
+			t.Errorf("%.80s: got %.80s, want %s", c[0], got, c[1])
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 )
 
-const maxJSONDepth = 200
+const maxJSONDepth = 2000
 
 var (
 	errJSONType = sqlerr.Define("INVALID_JSON_DATA_TYPE", "2203G", sqlerr.IllegalArgument,

@@ -45,7 +45,7 @@ func TestJSONRoundTrip(t *testing.T) {
 }
 
 func TestJSONErrors(t *testing.T) {
-	deep := strings.Repeat(`{"type":"array","elementType":`, 500) + `"long"` + strings.Repeat("}", 500)
+	deep := strings.Repeat(`{"type":"array","elementType":`, 2001) + `"long"` + strings.Repeat("}", 2001)
 	for text, want := range map[string]string{
 		``:                 "INVALID_JSON_DATA_TYPE",
 		`"bigint"`:         "INVALID_JSON_DATA_TYPE",

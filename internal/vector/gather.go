@@ -36,20 +36,15 @@ func (v *Vector) Flatten(src *Vector) *Vector {
 }
 
 func (v *Vector) gatherStored(src *Vector, rows []uint32) {
-	v.reset(src.Type, len(rows), src.Wide)
 	switch src.Type.Layout() {
 	case types.LayoutList:
-		v.own.rows = v.own.rows[:0]
-		for i, row := range rows {
-			for element := src.Offsets[row]; element < src.Offsets[row+1]; element++ {
-				v.own.rows = append(v.own.rows, uint32(element))
-			}
-			v.Offsets[i+1] = listOffset(len(v.own.rows))
-		}
-		v.gatherChildren(src, v.own.rows)
+		v.empty(src.Type, len(rows), Flat)
+		v.gatherChildren(src, v.gatherOffsets(src, rows))
 	case types.LayoutStruct:
+		v.empty(src.Type, len(rows), Flat)
 		v.gatherChildren(src, rows)
 	default:
+		v.reset(src.Type, len(rows), src.Wide)
 		gatherData(v, 0, src, rows)
 		v.Buffers = src.Buffers
 	}
@@ -58,7 +53,28 @@ func (v *Vector) gatherStored(src *Vector, rows []uint32) {
 	}
 }
 
+// gatherOffsets returns the elements of the given lists.
+func (v *Vector) gatherOffsets(src *Vector, rows []uint32) []uint32 {
+	v.own.offsets = resize(v.own.offsets, len(rows)+1)
+	v.Offsets, v.own.offsets[0] = v.own.offsets, 0
+	total := 0
+	for i, row := range rows {
+		total += int(src.Offsets[row+1] - src.Offsets[row])
+		v.Offsets[i+1] = listOffset(total)
+	}
+	v.ExpectText(4 * int64(total))
+	v.own.rows = resize(v.own.rows, total)
+	elements := v.own.rows[:0]
+	for _, row := range rows {
+		for element := src.Offsets[row]; element < src.Offsets[row+1]; element++ {
+			elements = append(elements, uint32(element))
+		}
+	}
+	return elements
+}
+
 func (v *Vector) gatherChildren(src *Vector, rows []uint32) {
+	v.takeChildren()
 	for i, child := range v.Children {
 		child.gatherStored(src.Children[i], rows)
 	}
@@ -100,7 +116,7 @@ func (v *Vector) Slice(src *Vector, from, n int) {
 	case src.Type.Layout() == types.LayoutList:
 		v.Offsets = src.Offsets[from : from+n+1]
 	case src.Type.Layout() == types.LayoutStruct:
-		v.resetChildren(0)
+		v.takeChildren()
 		for i, child := range v.Children {
 			child.Slice(src.Children[i], from, n)
 		}

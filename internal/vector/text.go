@@ -84,9 +84,6 @@ type textHeap struct {
 	current []byte // the filled part of the last block in use
 	buffer  int    // its index in the vector's Buffers
 	size    int64
-
-	meter            Meter // nil for none
-	outside, charged int64
 }
 
 func (h *textHeap) reset() { h.used, h.current = 0, nil }
@@ -111,7 +108,8 @@ func (v *Vector) nextTextBlock(need int) {
 	}
 	if old := len(h.blocks[h.used]); old < need {
 		size := max(need, min(max(int(h.size), minTextBlock), maxTextBlock))
-		h.charge(size - old)
+		v.checkLength(need)
+		v.charge(size - old)
 		h.blocks[h.used] = make([]byte, size)
 		h.size += int64(len(h.blocks[h.used]) - old)
 	}

@@ -69,6 +69,7 @@ type storage struct {
 	text     textHeap
 	rows     []uint32 // scratch for gathering a list's elements
 	staging  *Vector  // scratch for changing a vector's shape
+	metering
 }
 
 var lastID atomic.Uint64
@@ -110,7 +111,7 @@ func (v *Vector) reset(t *types.Type, n int, wide bool) {
 	case types.LayoutStruct:
 		v.resetChildren(n)
 	default:
-		v.own.data = resizeData(v.own.data, n*v.Width())
+		v.own.data = v.resizedData(n * v.Width())
 		v.Data = v.own.data
 		if t.Kind == types.KindNull {
 			v.SetAllNull()
@@ -127,14 +128,19 @@ func (v *Vector) empty(t *types.Type, n int, shape Shape) {
 }
 
 func (v *Vector) resetChildren(n int) {
-	parts := v.Type.Parts()
-	for len(v.own.children) < len(parts) {
-		v.own.children = append(v.own.children, new(Vector))
-	}
-	v.Children = append([]*Vector(nil), v.own.children[:len(parts)]...)
-	for i, part := range parts {
+	for i, part := range v.takeChildren() {
 		v.Children[i].Reset(part.Type, n)
 	}
+}
+
+// takeChildren gives v a child of its own for each part of its type, to be reset.
+func (v *Vector) takeChildren() []types.Field {
+	parts := v.Type.Parts()
+	for len(v.own.children) < len(parts) {
+		v.own.children = append(v.own.children, v.newPart())
+	}
+	v.Children = append([]*Vector(nil), v.own.children[:len(parts)]...)
+	return parts
 }
 
 // ResetDict makes v n codes into dict, and returns them for the caller to fill.
@@ -256,7 +262,7 @@ func (v *Vector) Size() int64 {
 
 func (v *Vector) staging() *Vector {
 	if v.own.staging == nil {
-		v.own.staging = new(Vector)
+		v.own.staging = v.newPart()
 	}
 	return v.own.staging
 }
@@ -269,17 +275,24 @@ func resize[T any](s []T, n int) []T {
 	return make([]T, n, max(n, 2*cap(s)))
 }
 
-func resizeData(data []byte, n int) []byte {
-	if n <= cap(data) {
-		return data[:n]
+// resizedData is [resize] for v's own data.
+func (v *Vector) resizedData(n int) []byte {
+	if n <= cap(v.own.data) {
+		return v.own.data[:n]
 	}
+	return v.largerData(n)
+}
+
+func (v *Vector) largerData(n int) []byte {
+	size := max(n, 2*cap(v.own.data))
+	v.charge(size - cap(v.own.data))
 	// Allocated as words, because a small byte slice need not be aligned.
-	return AsBytes(make([]uint64, (max(n, 2*cap(data))+7)/8))[:n]
+	return AsBytes(make([]uint64, (size+7)/8))[:n]
 }
 
 // growData extends Data to n bytes, keeping its content.
 func (v *Vector) growData(n int) {
-	data := resizeData(v.own.data, n)
+	data := v.resizedData(n)
 	if unsafe.SliceData(data) != unsafe.SliceData(v.Data) {
 		copy(data, v.Data)
 	}

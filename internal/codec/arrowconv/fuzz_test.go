@@ -1,8 +1,14 @@
 package arrowconv_test
 
 import (
+	"bytes"
+	"encoding/binary"
 	"math/rand/v2"
+	"strings"
 	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/firesteel-sql/firesteel/internal/codec/arrowconv"
 	"github.com/firesteel-sql/firesteel/internal/fuzztest"
@@ -36,4 +42,33 @@ func FuzzStream(f *testing.F) {
 			return err
 		})
 	})
+}
+
+func TestTypesNestOnlySoDeep(t *testing.T) {
+	column := arrow.DataType(arrow.PrimitiveTypes.Int8)
+	for range 1001 {
+		column = arrow.ListOf(column)
+	}
+	var stream bytes.Buffer
+	fuzztest.Must(0, ipc.NewWriter(&stream, ipc.WithSchema(arrow.NewSchema([]arrow.Field{{Name: "c", Type: column}}, nil))).Close())
+	if _, _, err := arrowconv.ReadStream(stream.Bytes(), nil); err == nil || !strings.Contains(err.Error(), "1000 deep") {
+		t.Error(err)
+	}
+}
+
+func TestACompressedBufferIsNotBelieved(t *testing.T) {
+	const rows = 12345
+	schema := arrow.NewSchema([]arrow.Field{{Name: "c", Type: arrow.PrimitiveTypes.Int8}}, nil)
+	zeros := vector.NewConst(types.Byte, int8(0), rows)
+	var stream bytes.Buffer
+	w := ipc.NewWriter(&stream, ipc.WithSchema(schema), ipc.WithZstd())
+	fuzztest.Must(0, w.Write(fuzztest.Must(arrowconv.Record(schema, &vector.Batch{Columns: []*vector.Vector{zeros}, Len: rows}))))
+	data := stream.Bytes()
+	if _, batches, err := arrowconv.ReadStream(data, nil); err != nil || batches[0].Len != rows {
+		t.Fatal(err)
+	}
+	binary.LittleEndian.PutUint64(data[bytes.LastIndex(data, binary.LittleEndian.AppendUint64(nil, rows)):], 1<<40)
+	if _, _, err := arrowconv.ReadStream(data, nil); err == nil || !strings.Contains(err.Error(), "claim more") {
+		t.Error(err)
+	}
 }

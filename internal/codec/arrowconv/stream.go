@@ -35,7 +35,8 @@ func (r *Builder) AppendStream(dst []byte) ([]byte, error) {
 // own. The batches share data's memory where they can.
 func ReadStream(data []byte, schema types.Schema) (_ types.Schema, batches []*vector.Batch, err error) {
 	defer recoverInvalid(&err)
-	reader, err := ipc.NewReaderFromMessageReader(&messages{data[:len(data):len(data)]})
+	allocator := &boundedAllocator{room: min(len(data)*maxCompressionRatio, maxDecompressedBytes)}
+	reader, err := ipc.NewReaderFromMessageReader(&messages{data[:len(data):len(data)]}, ipc.WithAllocator(allocator))
 	if err != nil {
 		return nil, nil, invalid("%v", err)
 	}
@@ -75,6 +76,7 @@ func (m *messages) Message() (*ipc.Message, error) {
 		return nil, io.EOF
 	}
 	header := memory.NewBufferBytes(m.take(int64(size)))
+	checkClaims(header.Bytes())
 	body := m.take(ipc.NewMessage(header, memory.NewBufferBytes(nil)).BodyLen())
 	return ipc.NewMessage(header, memory.NewBufferBytes(body)), nil
 }

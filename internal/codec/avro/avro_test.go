@@ -14,6 +14,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
 	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/fuzztest"
 	"github.com/firesteel-sql/firesteel/internal/store"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -173,6 +174,9 @@ func FuzzRead(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		_, _ = readFile(data, codec.Options{"recursivefieldmaxdepth": "3"}, nil, nil, 2)
+		fuzztest.Check(t, func() error {
+			_, err := readFile(data, codec.Options{"recursivefieldmaxdepth": "3"}, nil, nil, 2)
+			return err
+		})
 	})
 }

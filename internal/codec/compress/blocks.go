@@ -3,6 +3,7 @@ package compress
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -95,7 +96,7 @@ func (r *blockReader) sized(buffer *[]byte) error {
 		return err
 	}
 	if size > maxBlockBytes {
-		return errFraming
+		return fmt.Errorf("%w, or a block is over the limit of %d MiB", errFraming, maxBlockBytes>>20)
 	}
 	*buffer = slices.Grow((*buffer)[:0], int(size))[:size]
 	return nil

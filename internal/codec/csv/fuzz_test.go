@@ -97,5 +97,6 @@ func FuzzDecoder(f *testing.F) {
 	for i := range 8 {
 		f.Add(randomText(random, 40), uint16(i))
 	}
+	f.Add("\"\x00\",abc\n", uint16(66))
 	f.Fuzz(checkScanner)
 }

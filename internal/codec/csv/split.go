@@ -174,7 +174,7 @@ func (s *splitter) quoted() (present bool, err error) {
 			}
 			continue
 		} else if c != s.quote {
-			if c == s.escape && s.at < len(s.text) {
+			if c == s.escape && s.at < len(s.text) || c == 0 && c != s.escape { // 0 is also the lack of an escapeEscape
 				s.out = append(s.out, c)
 			}
 			continue

@@ -17,6 +17,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/codec"
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/datetime"
+	"github.com/firesteel-sql/firesteel/internal/fuzztest"
 	"github.com/firesteel-sql/firesteel/internal/parser"
 	"github.com/firesteel-sql/firesteel/internal/source"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
@@ -359,5 +360,10 @@ func FuzzRead(f *testing.F) {
 	for _, seed := range damageSeeds(f) {
 		f.Add(seed)
 	}
-	f.Fuzz(readDamaged)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		fuzztest.Check(t, func() error {
+			readDamaged(t, data)
+			return nil
+		})
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
+	"github.com/firesteel-sql/firesteel/internal/fuzztest"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
@@ -106,5 +107,7 @@ func FuzzRead(fuzz *testing.F) {
 		fuzz.Add(data)
 	}
 	f := newFormat(fuzz, nil)
-	fuzz.Fuzz(func(t *testing.T, data []byte) { checkNoCrash(t, f, data) })
+	fuzz.Fuzz(func(t *testing.T, data []byte) {
+		fuzztest.Check(t, func() error { return readAll(f, data) })
+	})
 }

@@ -90,7 +90,7 @@ func ReadMetadata(file store.File) (*Metadata, error) {
 	err := walkTar(file, func(name string, size int64, content io.Reader) (err error) {
 		if sizes[name] = size; name == metadataFile || name == creationFile || name == mapFile {
 			if _, again := small[name]; again || size > mostBytes {
-				return fmt.Errorf("its %s is too large, or there are two", name)
+				return fmt.Errorf("its %s is over %d MiB, or there are two", name, mostBytes>>20)
 			}
 			small[name], err = io.ReadAll(content)
 		}

@@ -22,6 +22,7 @@ var (
 	errSyntax  = errors.New("it is not well-formed XML")
 	errText    = errors.New("it has an entity or a character that XML does not allow")
 	errTooDeep = fmt.Errorf("it is nested more than %d deep", maxDepth)
+	errTooWide = fmt.Errorf("an element has more than %d attributes", maxAttributes)
 )
 
 type nodeKind uint8
@@ -191,8 +192,10 @@ func (p *parser) startTag(i int) (int, error) {
 			return i, errShort
 		case p.has(next, "/>"):
 			return next + 2, nil
-		case next == i || len(p.nodes)-at > maxAttributes:
+		case next == i:
 			return i, errSyntax
+		case len(p.nodes)-at > maxAttributes:
+			return i, errTooWide
 		}
 		i, err = p.attribute(next, at)
 	}

@@ -17,6 +17,8 @@ import (
 // maxNesting bounds the depth of an expression, and with it the stack.
 const maxNesting = 200
 
+const maxTokens = 100_000
+
 // lexeme matches a number, a string, a name or an operator.
 var lexeme = sync.OnceValue(func() *regexp.Regexp {
 	const name = `[\pL_][\pL\pN\pM_.\-]*`
@@ -35,7 +37,9 @@ func Compile(text string) (*Expression, error) {
 	var p parser
 	for text = trimSpace(text); text != ""; {
 		token := lexeme().FindString(text)
-		if token == "" {
+		if len(p.tokens) == maxTokens {
+			return nil, fmt.Errorf("it has more than %d tokens", maxTokens)
+		} else if token == "" {
 			return nil, fmt.Errorf("it cannot be read from %.20q", text)
 		}
 		p.tokens, text = append(p.tokens, token), trimSpace(text[len(token):])

@@ -158,6 +158,7 @@ var arrayJoin = function.Scalar{
 						}
 						text = textAt(in.Columns[2], i)
 					}
+					out.ExpectValue(len(joined) + len(pending) + len(text))
 					joined, pending = append(append(joined, pending...), text...), textAt(in.Columns[1], i)
 				}
 				out.SetBytes(i, joined)

@@ -15,7 +15,7 @@ var errInsertTooLong = sqlerr.Define("COLLECTION_SIZE_LIMIT_EXCEEDED.FUNCTION", 
 	"<functionName> cannot make an array of <numberOfElements> elements: the limit is <maxRoundedArrayLength>.")
 
 // bytesPerElement is about what an element costs while its array is built.
-const bytesPerElement = 32
+const bytesPerElement = 16
 
 func insertFunctions() []function.Scalar {
 	return []function.Scalar{
@@ -116,16 +116,17 @@ func newRepeatKernel(call *plan.Call) (function.Kernel, error) {
 	var values vector.Vector
 	return func(out *vector.Vector, in *vector.Batch) error {
 		startLists(out, call.Result, in.Len, in.Columns[1])
-		count, total := counts.Read(in.Columns[1]), 0
+		count, total, repeated, copied := counts.Read(in.Columns[1]), 0, vector.Batch{Columns: in.Columns[:1]}, 0.0
 		for i := range in.Len {
 			if n := int(count.At(i)); n > 0 && !out.IsNull(i) {
 				if total += n; n > function.MaxArrayLength {
 					return function.ArrayTooLong("array_repeat", strconv.Itoa(n))
 				}
+				copied += float64(n) * float64(repeated.CopiedBytes(i, 1))
 			}
 			out.Offsets[i+1] = listOffset(total)
 		}
-		out.ExpectText(int64(total) * bytesPerElement)
+		out.ExpectText(4*int64(total) + int64(min(copied, 1<<62))) // elements share text here, but not once they are kept or printed
 		rows = sized(rows, total)
 		for i := range in.Len {
 			for element := out.Offsets[i]; element < out.Offsets[i+1]; element++ {

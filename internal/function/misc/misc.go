@@ -69,7 +69,8 @@ var assertTrue = function.Scalar{
 	Args:    function.Args(function.Uncast(types.Boolean), function.Optional(types.String)),
 	Rewrite: func(b *function.Binding) (plan.Expr, error) {
 		if len(b.Args) == 1 {
-			message := "'" + b.Labels[0] + "' is not true!"
+			const mostQuoted = 1 << 16 // the label holds the message too, and would double in nested calls
+			message := "'" + b.Labels[0][:min(len(b.Labels[0]), mostQuoted)] + "' is not true!"
 			b.Args, b.Labels = append(b.Args, text(message)), append(b.Labels, message)
 		}
 		failure, err := b.Call("raise_error", b.Args[1])

@@ -80,7 +80,6 @@ func newArrayKernel(call *plan.Call) (function.Kernel, error) {
 			return vector.TooManyElements(total)
 		}
 		elements := out.Children[0]
-		out.ExpectText(int64(total * elements.Width()))
 		elements.Reset(call.Result.Elem, total)
 		filler.fillAll(elements, outlines)
 		return nil

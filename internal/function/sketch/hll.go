@@ -2,10 +2,12 @@ package sketch
 
 import (
 	"cmp"
+	"encoding/binary"
 	"math"
 	"strconv"
 
 	"github.com/apache/datasketches-go/hll"
+
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/function/aggregate"
 	"github.com/firesteel-sql/firesteel/internal/plan"
@@ -99,11 +101,24 @@ func newHLLAccumulator(call *plan.AggregateCall) (function.Accumulator, error) {
 
 func readHLL(name string, data []byte) (hll.HllSketch, error) {
 	return decoded(errInvalidHLL, name, data, func(data []byte) (hll.HllSketch, error) {
-		if int32(data[lgKByte]) > hllSize.most || int32(data[lgSlotsByte]) > hllSize.most {
+		if int32(data[lgKByte]) > hllSize.most || int32(data[lgSlotsByte]) > hllSize.most || claimedValues(data) > len(data)/4 {
 			return nil, errMalformed
 		}
 		return hll.NewHllSketchFromSlice(data, true)
 	})
+}
+
+// claimedValues returns the count of a set's values, or of those that overflow 4-bit buckets.
+func claimedValues(data []byte) int {
+	const modeByte, setCountByte, overflowCountByte = 7, 8, 36
+	const listMode, bucketsMode = 0, 2
+	switch data[modeByte] & 3 {
+	case listMode:
+		return 0
+	case bucketsMode:
+		return int(binary.LittleEndian.Uint32(data[overflowCountByte:]))
+	}
+	return int(binary.LittleEndian.Uint32(data[setCountByte:]))
 }
 
 // hasBuckets reports whether a valid sketch has outgrown its list of values.

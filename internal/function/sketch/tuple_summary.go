@@ -10,6 +10,7 @@ import (
 
 	"github.com/apache/datasketches-go/theta"
 	"github.com/apache/datasketches-go/tuple"
+
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
@@ -91,7 +92,7 @@ type tuples[T measure] struct {
 func (t tuples[T]) read(data []byte) (*tuple.CompactSketch[*keySummary[T]], error) {
 	return decoded(errInvalidTuple, t.name, data, func(data []byte) (*tuple.CompactSketch[*keySummary[T]], error) {
 		width, header := binary.Size(T(0))+1, 8*int(data[0])
-		if header > 8 && header+int(binary.LittleEndian.Uint32(data[8:]))*(8+width) != len(data) ||
+		if header == 0 || header > 8 && header+int(binary.LittleEndian.Uint32(data[8:]))*(8+width) != len(data) ||
 			header == 8 && len(data) != header && len(data) != header+8+width {
 			return nil, errMalformed // perhaps its summaries have the other type
 		}

@@ -5,17 +5,18 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/firesteel-sql/firesteel/internal/function"
-	"github.com/firesteel-sql/firesteel/internal/javachar"
-	"github.com/firesteel-sql/firesteel/internal/plan"
-	"github.com/firesteel-sql/firesteel/internal/sqlerr"
-	"github.com/firesteel-sql/firesteel/internal/types"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/ianaindex"
 	encodings "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 	"golang.org/x/text/transform"
+
+	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/javachar"
+	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
 var (
@@ -146,17 +147,18 @@ var decode = function.Scalar{
 		} else if len(b.Args) == 2 {
 			return b.Call("decode_text", b.Args...)
 		}
-		branches := slices.Clone(b.Args[1:])
-		for i := 0; i+1 < len(branches); i += 2 {
-			var err error
-			if branches[i], err = b.Call("<=>", b.Args[0], branches[i]); err != nil {
-				return nil, err
+		return plan.Share(b.Args[0], func(x plan.Expr) (_ plan.Expr, err error) {
+			branches := slices.Clone(b.Args[1:])
+			for i := 0; i+1 < len(branches); i += 2 {
+				if branches[i], err = b.Call("<=>", x, branches[i]); err != nil {
+					return nil, err
+				}
 			}
-		}
-		if len(branches)%2 == 0 {
-			branches = append(branches, plan.Null(types.String))
-		}
-		return b.Call("when", branches...)
+			if len(branches)%2 == 0 {
+				branches = append(branches, plan.Null(types.String))
+			}
+			return b.Call("when", branches...)
+		})
 	},
 }
 

@@ -213,7 +213,7 @@ var splitCollated = function.Scalar{
 			out.Reset(call.Result, in.Len)
 			function.AddNulls(out, in)
 			for i := range in.Len {
-				if r := (row{in.Columns, i}); !out.IsNull(i) {
+				if r := (row{in.Columns, i, out}); !out.IsNull(i) {
 					for _, part := range f.split(r.text(0), r.text(1), int(r.int(2))) {
 						out.Children[0].AppendString(part)
 					}

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"math"
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/coerce"
@@ -51,7 +52,9 @@ func concatType(b *function.Binding) (*types.Type, error) {
 
 func concatTexts(dst []byte, r row) ([]byte, error) {
 	for arg := range r.args {
-		dst = append(dst, r.text(arg)...)
+		text := r.text(arg)
+		r.out.ExpectValue(len(dst) + len(text))
+		dst = append(dst, text...)
 	}
 	return dst, nil
 }
@@ -67,6 +70,9 @@ func concatArrays(t *types.Type) function.Kernel {
 					list, row := arg.Locate(i)
 					elements.AppendRange(list.Children[0], int(list.Offsets[row]), int(list.Offsets[row+1]-list.Offsets[row]))
 				}
+			}
+			if elements.Len > math.MaxInt32 {
+				return vector.TooManyElements(elements.Len)
 			}
 			out.Offsets[i+1] = int32(elements.Len)
 		}
@@ -100,7 +106,9 @@ func joinTexts(dst []byte, r row) ([]byte, error) {
 		}
 		for i := from; i < to; i++ {
 			if !texts.IsNull(i) {
-				dst, pending = append(append(dst, pending...), texts.Bytes(i)...), separator
+				text := texts.Bytes(i)
+				r.out.ExpectValue(len(dst) + len(pending) + len(text))
+				dst, pending = append(append(dst, pending...), text...), separator
 			}
 		}
 	}

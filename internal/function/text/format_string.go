@@ -8,6 +8,9 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"golang.org/x/text/cases"
+	"golang.org/x/text/language"
+
 	"github.com/firesteel-sql/firesteel/internal/cast"
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/function"
@@ -15,8 +18,6 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
-	"golang.org/x/text/cases"
-	"golang.org/x/text/language"
 )
 
 var (
@@ -48,6 +49,7 @@ var formatString = function.Scalar{
 			specifiers, err := compiled(r.text(0))
 			for i := 0; i < len(specifiers) && err == nil; i++ {
 				dst, err = specifiers[i].format(dst, r, call.Settings)
+				r.out.ExpectValue(len(dst))
 			}
 			return dst, err
 		}
@@ -191,7 +193,7 @@ func javaText(v *vector.Vector, i int, settings *conf.Settings) (string, error) 
 	}
 	switch {
 	case v.Type.Kind == types.KindString:
-		return row{[]*vector.Vector{v}, i}.text(0), nil
+		return row{args: []*vector.Vector{v}, i: i}.text(0), nil
 	case v.Type.Kind == types.KindDecimal:
 		stored, at := v.Locate(i)
 		return string(cast.AppendScientific(nil, stored.Decimal(at), v.Type.Scale)), nil

@@ -30,7 +30,7 @@ var instrFrom = function.Overload{
 			out.Reset(types.Int, in.Len)
 			positions := vector.Values[int32](out)
 			return function.EachRow(out, in, plan.ANSI, func(i int) error {
-				r := row{in.Columns, i}
+				r := row{in.Columns, i, out}
 				if n := r.int(3); n <= 0 {
 					return errOccurrence.New("parameter", "`occurrence`", "functionName", "`instr`", "actual", strconv.Itoa(int(n)))
 				}

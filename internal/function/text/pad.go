@@ -2,16 +2,13 @@ package text
 
 import (
 	"errors"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/firesteel-sql/firesteel/internal/coerce"
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
-	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -68,19 +65,14 @@ var btrim = function.Scalar{
 // longText is the size from which a value is worth announcing to the memory budget.
 const longText = 1 << 20
 
-// maxText is the most bytes in a value.
-const maxText = math.MaxInt32 - 15
-
-var errTooLong = sqlerr.Define("EXCEED_LIMIT_LENGTH", "54006", sqlerr.Runtime, "A string may have at most <limit> bytes.")
-
 // appendCopies appends n copies of s.
 func appendCopies(dst []byte, s string, n int) ([]byte, error) {
 	if n <= 0 || s == "" {
 		return dst, nil
 	}
 	start, size := len(dst), n*len(s)
-	if start+size > maxText {
-		return dst, errTooLong.New("limit", strconv.Itoa(maxText))
+	if start+size > vector.MaxText {
+		return dst, vector.TextTooLong()
 	}
 	dst = append(slices.Grow(dst, size), s...)
 	for done := len(s); done < size; done = len(dst) - start {
@@ -97,11 +89,11 @@ func sized(k function.Implementation, size func(row) int64) function.Implementat
 		return func(out *vector.Vector, in *vector.Batch) error {
 			var longest int64
 			for i := range in.Len {
-				if r := (row{in.Columns, i}); !slices.ContainsFunc(r.args, func(v *vector.Vector) bool { return v.IsNull(i) }) {
+				if r := (row{in.Columns, i, out}); !slices.ContainsFunc(r.args, func(v *vector.Vector) bool { return v.IsNull(i) }) {
 					longest = max(longest, size(r))
 				}
 			}
-			out.ExpectText(min(longest, maxText))
+			out.ExpectText(min(longest, vector.MaxText))
 			return kernel(out, in)
 		}, err
 	}

@@ -39,7 +39,7 @@ func byPattern(compute func(out *vector.Vector, m *javaregex.Matcher, r row, scr
 		return func(out *vector.Vector, in *vector.Batch) error {
 			out.Reset(call.Result, in.Len)
 			err := function.EachRow(out, in, plan.ANSI, func(i int) error {
-				r := row{in.Columns, i}
+				r := row{in.Columns, i, out}
 				m, err := compiled(r.text(1))
 				if errors.Is(err, javaregex.ErrSyntax) {
 					return errPattern.New("parameter", "`regexp`", "functionName", types.Quote(call.Name), "value", quote(r.text(1)))
@@ -211,6 +211,7 @@ func replaceMatches(out *vector.Vector, m *javaregex.Matcher, r row, scratch *[]
 				"replacement", strings.Clone(replacement), "position", fmt.Sprint(r.int(3)))
 		}
 		if done = to; len(dst) > longText {
+			out.ExpectValue(len(dst))
 			out.ExpectText(int64(cap(dst)))
 		}
 	}

@@ -42,7 +42,7 @@ func locating(position func(part, s string, start int32) int32) function.Impleme
 			out.Reset(types.Int, in.Len)
 			positions := vector.Values[int32](out)
 			for i := range positions {
-				switch r := (row{in.Columns, i}); {
+				switch r := (row{in.Columns, i, out}); {
 				case r.isNull(2):
 					positions[i] = 0
 				case r.isNull(0) || r.isNull(1):

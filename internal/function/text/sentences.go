@@ -26,7 +26,7 @@ var sentences = function.Scalar{
 		return func(out *vector.Vector, in *vector.Batch) error {
 			out.Reset(call.Result, in.Len)
 			for i := range in.Len {
-				switch r := (row{in.Columns, i}); {
+				switch r := (row{in.Columns, i, out}); {
 				case r.isNull(0):
 					out.SetNull(i)
 				case !r.isNull(1) && strings.EqualFold(r.text(1), "th"):

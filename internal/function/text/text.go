@@ -37,6 +37,7 @@ func Register(r *function.Registry) {
 type row struct {
 	args []*vector.Vector
 	i    int
+	out  *vector.Vector
 }
 
 func (r row) isNull(arg int) bool { return r.args[arg].IsNull(r.i) }
@@ -68,7 +69,7 @@ func byRow(traits plan.Traits, build func(call *plan.Call) appendRow) function.I
 				nulls = new(vector.Batch)
 			}
 			return function.EachRow(out, nulls, plan.ANSI, func(i int) (err error) {
-				if text, err = compute(text[:0], row{in.Columns, i}); err == nil {
+				if text, err = compute(text[:0], row{in.Columns, i, out}); err == nil {
 					out.SetBytes(i, text)
 				}
 				return err
