@@ -20,8 +20,9 @@ pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chro
 
 MARKUP = "</script><img src=x onerror=document.title=1><!--"
 HOSTILE = f"select concat(id, '{MARKUP}') as `{MARKUP}` from range(3)"
-BRANCH = "select id % {} as k, count(*) from range(1000) where id > 1 group by k"
-LARGE = " union all ".join(BRANCH.format(n + 2) for n in range(33))
+BRANCH = "select id % {} as k, count(*) from range(200000) where id > 1 group by k"
+SHARED = f"(with a as ({BRANCH.format(99)}) select x.* from a x join a y on x.k = y.k + 1)"
+LARGE = " union all ".join([SHARED, *(BRANCH.format(n + 2) for n in range(33))])
 
 
 @pytest.fixture(scope="module")
@@ -135,14 +136,16 @@ def test_a_saved_profile_stands_alone_and_works_by_keyboard(page, binary, tmp_pa
     expect(page.get_by_label("Statement")).to_have_text(LARGE)
     expect(page.locator(".node.costliest")).to_be_in_viewport()
     page.keyboard.press("f")
+    expect(page.locator("path.shared")).to_have_count(1)
     boxes = page.locator(".node").evaluate_all("all => all.map(n => n.getBoundingClientRect())")
     assert len(boxes) >= 100 and all(0 < box["left"] < box["right"] < 1400 for box in boxes)
     for a, b in itertools.combinations(boxes, 2):
         assert abs(a["x"] - b["x"]) >= a["width"] or abs(a["y"] - b["y"]) >= a["height"]
-    for key in ["p", *["ArrowUp"] * 6]:
+    for key in ["p", *["ArrowUp"] * 60]:
         page.keyboard.press(key)
-    expect(page.locator(".operator h3")).to_have_text("Union")
-    expect(page.locator(".node", has_text="Union")).to_be_focused()
+    root = page.locator(".node").nth(min(range(len(boxes)), key=lambda i: boxes[i]["y"]))
+    expect(root).to_be_focused()
+    expect(page.locator(".operator h3")).to_have_text(root.locator("b").inner_text())
 
     page.keyboard.press("j")
     expect(page.get_by_label("Statement")).to_have_text(HOSTILE)

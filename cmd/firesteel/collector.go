@@ -7,6 +7,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
+
+	"github.com/firesteel-sql/firesteel/internal/activity"
 )
 
 // fitCollector has Go's collector keep the process within limit bytes, unless the user has
@@ -60,24 +62,27 @@ func readMetric(name string) uint64 {
 
 // returnMemoryWhenIdle gives the heap of finished queries back to the system. Go
 // collects only as it allocates, so an idle server would keep it for minutes.
-func returnMemoryWhenIdle(ctx context.Context) {
+func returnMemoryWhenIdle(ctx context.Context, queries *activity.Log) {
 	const (
 		period = 10 * time.Second
 		little = 1 << 20 // more than pings and health checks allocate
 	)
 	var previous, atLastReturn uint64
+	var previousTotals, totalsAtLastReturn activity.Totals
 	for ticks := time.Tick(period); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticks:
 		}
-		allocated := readMetric("/gc/heap/allocs:bytes")
-		if allocated-previous < little && allocated-atLastReturn > little {
+		allocated, totals := readMetric("/gc/heap/allocs:bytes"), queries.Totals()
+		// An open web UI allocates more than a little, so the end of queries counts too.
+		queriesEnded := totals == previousTotals && totals.Running == 0 && totals != totalsAtLastReturn
+		if (allocated-previous < little || queriesEnded) && allocated-atLastReturn > little {
 			runtime.GC() // pooled buffers outlive one collection
 			debug.FreeOSMemory()
-			atLastReturn = allocated
+			atLastReturn, totalsAtLastReturn = allocated, totals
 		}
-		previous = allocated
+		previous, previousTotals = allocated, totals
 	}
 }

@@ -65,7 +65,7 @@ func serveCommand() *cobra.Command {
 			yieldUIOnSignal(stopUI)
 		}
 		fmt.Println(s.url)
-		go returnMemoryWhenIdle(ctx)
+		go returnMemoryWhenIdle(ctx, &s.engine.Activity)
 		select {
 		case <-ctx.Done():
 			if context.Cause(ctx) == exitStatus(statusSignal+syscall.SIGTERM) {

@@ -49,7 +49,9 @@ func (f *flow) measure(counters *activity.Counters) {
 		counters.Morsels.Add(int64(f.phases[i].morsels))
 		below := f.phases[i].open
 		f.phases[i].open = func(w *worker, next push) (produce, error) {
-			var outer *activity.Counters
+			outer := w.timed
+			w.charge(counters) // opening compiles its expressions
+			defer w.charge(outer)
 			produce, err := below(w, func(b *vector.Batch) error {
 				counters.Rows.Add(int64(b.Len))
 				w.charge(outer)

@@ -84,7 +84,8 @@ async function fetched() {
   if (state.route.tab !== "queries") return { ...changes, sessions: await load("sessions") };
   const watched = state.query?.state === "running" ? state.query.id : undefined;
   const id = state.route.id ?? watched ?? listed({ ...state, ...changes })[0]?.id;
-  const known = state.query?.id === id && state.query?.state !== "running";
+  // One that has ended does not change, but a new server gives its number to another.
+  const known = state.query?.id === id && !watched && changes.overview.queries.some(({ start }) => start === state.query?.start);
   return { ...changes, query: id && (known ? state.query : await load(`queries/${id}`)) };
 }
 

@@ -1,15 +1,18 @@
 // layOut places a plan's operators on a grid, the root in the top row and each operator's
-// inputs side by side below it. One that several read stands below the first of them.
+// inputs side by side below it. One that several read stands below the lowest of them.
 // It returns, for each, its row, its column (not a whole number), its parent and its children.
 export function layOut(plan) {
-  const cells = plan.map(() => ({ children: [], offset: 0 }));
+  const cells = plan.map(() => ({ children: [], offset: 0, row: 0 }));
+  for (let index = plan.length - 1; index >= 0; index--) {
+    for (const input of plan[index].inputs ?? []) cells[input].row = Math.max(cells[input].row, cells[index].row + 1);
+  }
   // Inputs come first, so their outlines are known: the leftmost and rightmost column of each row.
   plan.forEach((operator, index) => {
     const cell = cells[index];
     const outline = [];
     for (const input of operator.inputs ?? []) {
       const child = cells[input];
-      if (child.parent !== undefined) continue;
+      if (child.parent !== undefined || child.row !== cell.row + 1) continue;
       child.parent = index;
       cell.children.push(input);
       child.offset = Math.max(0, ...child.outline.slice(0, outline.length).map(([left], row) => outline[row][1] + 1 - left));
@@ -22,10 +25,8 @@ export function layOut(plan) {
     cell.outline = [[0, 0], ...outline.map(([left, right]) => [left - middle, right - middle])];
   });
   const root = cells.at(-1);
-  Object.assign(root, { row: 0, column: -Math.min(...root.outline.map(([left]) => left)) });
-  for (const cell of cells.toReversed().slice(1)) {
-    Object.assign(cell, { row: cells[cell.parent].row + 1, column: cells[cell.parent].column + cell.offset });
-  }
+  root.column = -Math.min(...root.outline.map(([left]) => left));
+  for (const cell of cells.toReversed().slice(1)) cell.column = cells[cell.parent].column + cell.offset;
   return cells;
 }
 

@@ -13,7 +13,7 @@ export function timelineView({ timeline, threads, memoryLimit }, query, pointer)
 
   const chart = (title, reading, top, topText, names) =>
     h("figure", { class: "chart" },
-      h("figcaption", null, h("b", null, title), reading, h("span", { class: "muted scale" }, topText)),
+      h("figcaption", null, h("b", null, title), reading),
       svg("svg", { viewBox: "0 0 1000 100", preserveAspectRatio: "none", role: "img", "aria-label": `${title} over time` },
         query && svg("rect", { class: "during", x: x(start), width: x(start + query.elapsed / 1e6) - x(start) + 2, height: 100 }),
         names.map((name) => {
@@ -21,7 +21,7 @@ export function timelineView({ timeline, threads, memoryLimit }, query, pointer)
           return svg("g", { class: name }, svg("polygon", { points: `0,100 ${line} 1000,100` }), svg("polyline", { points: line }));
         }),
         pointer !== undefined && svg("line", { x1: x(read.at), x2: x(read.at), y2: 100 })),
-      h("div", { class: "axis muted" }, h("span", null, clock(from)), h("span", null, clock(read.at))));
+      h("div", { class: "axis muted" }, h("span", null, clock(from)), h("span", null, topText), h("span", null, clock(read.at))));
 
   const key = (name, text) => h("span", { class: `key ${name}` }, text);
   const most = Math.max(peak("process"), peak("reserved"));
