@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -97,8 +98,31 @@ func chain(calls int) *pb.Relation {
 func TestLongChains(t *testing.T) {
 	c := newClient(t, connect.Options{})
 	_, err := c.run(chain(20_000))
-	wantError(t, err, "recursion")
+	wantError(t, err, "20000 deep")
 	if got, err := c.run(chain(2000)); got != int64(2000) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+// naming returns a query of n plans, each of which has the one before as so many subqueries.
+func naming(n, uses int) *pb.Relation {
+	plans := []*pb.Relation{sql("select 1")}
+	for id := range int64(n) {
+		plans[id].Common = &pb.RelationCommon{PlanId: &id}
+		subquery := &pb.SubqueryExpression{PlanId: id, SubqueryType: pb.SubqueryExpression_SUBQUERY_TYPE_SCALAR}
+		items := slices.Repeat([]*pb.Expression{{ExprType: &pb.Expression_SubqueryExpression{SubqueryExpression: subquery}}}, uses)
+		plans = append(plans, &pb.Relation{RelType: &pb.Relation_Project{Project: &pb.Project{Expressions: items}}})
+	}
+	return &pb.Relation{RelType: &pb.Relation_WithRelations{WithRelations: &pb.WithRelations{Root: plans[n], References: plans[:n]}}}
+}
+
+func TestSubqueriesThatNameOthers(t *testing.T) {
+	c := newClient(t, connect.Options{})
+	_, err := c.run(naming(11_000, 1))
+	wantError(t, err, "20000 deep")
+	_, err = c.run(naming(60, 2))
+	wantError(t, err, "100000 subqueries")
+	if got, err := c.run(naming(50, 1)); got != int32(1) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }

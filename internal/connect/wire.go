@@ -1,6 +1,9 @@
 package connect
 
 import (
+	"errors"
+	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -20,8 +23,6 @@ const (
 )
 
 var (
-	deepMessages = proto.UnmarshalOptions{RecursionLimit: maxNesting}
-
 	errCompressedPlan = sqlerr.Define("CONNECT_INVALID_PLAN.CANNOT_PARSE", "56K00", sqlerr.General,
 		"The compressed plan cannot be read: <errorMsg>.")
 
@@ -38,7 +39,15 @@ func newCodec() codec { return codec{encoding.GetCodecV2(grpcproto.Name)} }
 func (codec) Unmarshal(data mem.BufferSlice, message any) error {
 	buffer := data.MaterializeToBuffer(mem.DefaultBufferPool())
 	defer buffer.Free()
-	return deepMessages.Unmarshal(buffer.ReadOnlyData(), message.(proto.Message))
+	return unmarshal(buffer.ReadOnlyData(), message.(proto.Message))
+}
+
+func unmarshal(data []byte, message proto.Message) error {
+	err := proto.UnmarshalOptions{RecursionLimit: maxNesting}.Unmarshal(data, message)
+	if err != nil && strings.Contains(err.Error(), "recursion depth") { // protobuf exports no such error
+		return fmt.Errorf("%w: messages may nest %d deep. Cut a long chain of DataFrame calls with localCheckpoint", err, maxNesting)
+	}
+	return err
 }
 
 // decompress returns plan as a relation or a command.
@@ -64,7 +73,9 @@ func decompress(plan *pb.Plan) (*pb.Plan, error) {
 	}
 	data, err := decoder.DecodeAll(compressed.GetData(), nil)
 	if err == nil {
-		err = deepMessages.Unmarshal(data, message)
+		err = unmarshal(data, message)
+	} else if errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		err = fmt.Errorf("it is larger than the limit of %d bytes", maxMessageBytes)
 	}
 	if err != nil {
 		return nil, errCompressedPlan.New("errorMsg", err.Error())

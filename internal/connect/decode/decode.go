@@ -25,9 +25,27 @@ type Decoder struct {
 	// Parse reads SQL text as the session does, with values for its parameters.
 	Parse func(sql string, named map[string]ast.Expr, positional []ast.Expr) (ast.Statement, error)
 
-	references map[int64]*pb.Relation // the plans that subqueries may name
-	err        error
+	references      map[int64]*pb.Relation // the plans that subqueries may name
+	depth, referred int                    // the calls of relation and expr under way; the plans that subqueries have named
+	err             error
 }
+
+// A message's own nesting is bounded as it is read. Subqueries name plans that lie
+// beside them, which may chain to any depth, and be named any number of times.
+const (
+	maxDepth    = 20_000
+	maxReferred = 100_000
+)
+
+// enter counts a level of recursion, until the matching leave, and reports whether to go on.
+func (d *Decoder) enter() bool {
+	if d.depth++; d.depth > maxDepth && d.err == nil {
+		d.invalid("with its subqueries in place, it is nested more than %d deep", maxDepth)
+	}
+	return d.err == nil
+}
+
+func (d *Decoder) leave() { d.depth-- }
 
 // Relation decodes a query.
 func (d *Decoder) Relation(r *pb.Relation) (ast.Relation, error) { return checked(d, d.relation(r)) }

@@ -17,6 +17,10 @@ func (d *Decoder) exprs(list []*pb.Expression) []ast.Expr { return each(list, d.
 
 // expr gives the expressions that can fail the place where the user's code made them.
 func (d *Decoder) expr(e *pb.Expression) ast.Expr {
+	defer d.leave()
+	if !d.enter() {
+		return literal(types.Null, nil)
+	}
 	decoded, origin := d.bareExpr(e), e.GetCommon().GetOrigin().GetPythonOrigin()
 	if origin == nil || e.GetExpressionString() != nil {
 		return decoded
@@ -219,6 +223,8 @@ func (d *Decoder) subquery(s *pb.SubqueryExpression) ast.Expr {
 	reference, found := d.references[s.GetPlanId()]
 	if !found {
 		d.invalid("a subquery names plan %d, which is not in scope", s.GetPlanId())
+	} else if d.referred++; d.referred > maxReferred {
+		d.invalid("it has more than %d subqueries", maxReferred)
 	}
 	values := d.exprs(s.GetInSubqueryValues())
 	if len(values) == 1 {

@@ -8,7 +8,8 @@ import (
 )
 
 func (d *Decoder) relation(r *pb.Relation) ast.Relation {
-	if d.err != nil {
+	defer d.leave()
+	if !d.enter() {
 		return nil
 	}
 	relation := d.operator(r)
