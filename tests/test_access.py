@@ -33,7 +33,7 @@ def client(folder, url, code, **environment):
 def test_tls_and_a_token_from_a_file(binary, tmp_path):
     make = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=localhost"
     subprocess.run([*make.split(), "-addext", "subjectAltName=DNS:localhost"], cwd=tmp_path)
-    (tmp_path / "token").write_text("s3cret\n")
+    (tmp_path / "token").write_text("s3cret\r\n", encoding="utf-16")  # as PowerShell saves it
     flags = "--tls-cert", "cert", "--tls-key", "key", "--token-file", "token"
     with serving(binary, tmp_path, *flags) as (_, url):
         assert url.endswith("/;use_ssl=true;token=s3cret")

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/firesteel-sql/firesteel/internal/codec/textfile"
 )
 
 // access says who may call a server, and over what.
@@ -34,6 +36,9 @@ func accessFlags(cmd *cobra.Command) func() (access, error) {
 		a := access{proxied: *proxied}
 		if *tokenFile != "" {
 			text, err := os.ReadFile(*tokenFile)
+			if err == nil {
+				text, err = textfile.Decode(text)
+			}
 			if err != nil {
 				return a, fmt.Errorf("--token-file: %w", err)
 			}

@@ -149,6 +149,7 @@ func TestRefusalsComeBeforeAnyWork(t *testing.T) {
 		{"paths that start with hdfs:", "", "outputDirURI: hdfs://node/out"},
 		{"the format thrift", "", "recordReaderSpec: {dataFormat: thrift}"},
 		{"--values day=VALUE", "", "inputDirURI: in/${day}"},
+		{"--values day=VALUE", "", "# old line ends\rpushJobSpec: {segmentUriPrefix: '${day}'}"},
 		{"overwriteOutputs", "", "overwriteOutputs: true"},
 		{"jobType", "", "jobType: Create"},
 		{"no name generator", "", "segmentNameGeneratorSpec: {type: plain}"},

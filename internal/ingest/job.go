@@ -111,7 +111,7 @@ type tlsSpec struct {
 
 // ParseJob reads a job file, in YAML or JSON. lookUp gives the values of its template.
 func ParseJob(text string, lookUp func(name string) (string, bool)) (*Job, error) {
-	text, err := render(text, lookUp, time.Now())
+	text, err := render(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), lookUp, time.Now())
 	if err != nil {
 		return nil, err
 	}

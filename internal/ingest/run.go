@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"io"
@@ -11,6 +10,7 @@ import (
 	"time"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
+	"github.com/firesteel-sql/firesteel/internal/codec/textfile"
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/pinot"
 	"github.com/firesteel-sql/firesteel/internal/pinot/cluster"
@@ -120,5 +120,8 @@ func (r *run) fetch(ctx context.Context, uri, underTable string) ([]byte, error)
 	}
 	defer opened.Close()
 	text, err := io.ReadAll(io.NewSectionReader(opened, 0, opened.Entry().Size))
-	return bytes.TrimPrefix(text, []byte("\uFEFF")), err
+	if err == nil {
+		text, err = textfile.Decode(text)
+	}
+	return text, codec.Labelled(err, codec.ErrRead, at.location(at.path))
 }

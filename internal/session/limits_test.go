@@ -76,7 +76,14 @@ func series(form, between string, n int) string {
 }
 
 func TestARefusalNamesItsLimit(t *testing.T) {
-	s, times := newSession(t), strings.Repeat
+	s, times, folder := newSession(t), strings.Repeat, t.TempDir()
+	outcome(t, s, parse(t, s, "declare again = 'execute immediate again'"))
+	if err := s.Conf.Set("loop", "${loop}"); err != nil {
+		t.Fatal(err)
+	}
+	for _, format := range []string{"parquet", "orc"} {
+		outcome(t, s, parse(t, s, "insert overwrite directory '"+folder+"/"+format+"' using "+format+" select 1 a"+times("|> select struct(a) a ", 1001)))
+	}
 	for _, c := range [][2]string{
 		{"select 1" + times(" ", 64<<20), "67108864 bytes"},
 		{"select " + times("(", 2_000_000), "1000 levels of nesting"},
@@ -92,6 +99,12 @@ func TestARefusalNamesItsLimit(t *testing.T) {
 		{"select 1 a" + times("|> select array(array(array(a))) a ", 700), "2000 levels in one type"},
 		{"select /*+ repartition(2000000000) */ 1", "16777216 partitions"},
 		{"select * from range(0, 1, 1, 2000000000)", "16777216 partitions"},
+		{"select ${loop}", "16 levels"},
+		{"execute immediate again", "100 deep"},
+		{"select * from parquet.`" + folder + "/parquet`", "1000 levels"},
+		{"select * from orc.`" + folder + "/orc`", "1000 deep"},
+		{"select * from text.`" + folder + "/" + times("{a,b}", 20) + "`", "100000 alternatives"},
+		{"select variant_set(parse_json('[]'), '$[2000000000]', 1)", "128.0 MiB"},
 		{"select repeat('ab', 2000000000)", "2147483632 bytes"},
 		{"select array_repeat(1, 2147483647)", "2147483632"},
 		{"select 'a' rlike repeat('(', 501)", "500"},

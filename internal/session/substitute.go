@@ -1,6 +1,7 @@
 package session
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"unicode"
@@ -18,7 +19,7 @@ const (
 )
 
 var errSubstitution = sqlerr.Define("INVALID_VARIABLE_SUBSTITUTION", "42000", sqlerr.IllegalArgument,
-	"${<name>} refers to itself, or to too many other settings.")
+	"${<name>} refers to itself, or passes the limit of <limit>.")
 
 // substitute replaces each ${key} with that setting, even inside quotes. As in
 // Spark, a setting that has no value becomes nothing.
@@ -54,7 +55,8 @@ func (x *expansion) expand(text string, depth int) error {
 			continue
 		}
 		if x.count++; depth >= maxSubstitutionDepth || x.count > maxSubstitutions || x.out.Len() > maxSubstitutedBytes {
-			return errSubstitution.New("name", rest[:end])
+			return errSubstitution.New("name", rest[:end], "limit",
+				fmt.Sprintf("%d levels, %d references or %d MiB", maxSubstitutionDepth, maxSubstitutions, maxSubstitutedBytes>>20))
 		}
 		if err := x.expand(value, depth+1); err != nil {
 			return err

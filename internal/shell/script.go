@@ -7,11 +7,9 @@ import (
 	"io"
 	"os"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/codec/rowtext"
+	"github.com/firesteel-sql/firesteel/internal/codec/textfile"
 	"github.com/firesteel-sql/firesteel/internal/parser"
 	"github.com/firesteel-sql/firesteel/internal/redact"
 	"github.com/firesteel-sql/firesteel/internal/session"
@@ -33,7 +31,10 @@ func ReadText(path string) (string, error) {
 	} else if isTerminal(input) {
 		fmt.Fprintln(os.Stderr, "Type SQL statements, then Ctrl-D to run them.")
 	}
-	script, err := io.ReadAll(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
+	script, err := io.ReadAll(input)
+	if err == nil {
+		script, err = textfile.Decode(script)
+	}
 	return string(script), err
 }
 

@@ -5,6 +5,8 @@ package compress
 import (
 	"bufio"
 	"compress/bzip2"
+	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -73,12 +75,25 @@ func Named(name string) (*Codec, error) {
 	return nil, codec.ErrCodec.New("codecName", name, "availableCodecs", available)
 }
 
+// maxWindowBytes is the history that a Zstandard file may ask for, as in the zstd command.
+const maxWindowBytes = 128 << 20
+
+type zstdReader struct{ io.ReadCloser }
+
+func (r zstdReader) Read(p []byte) (int, error) {
+	n, err := r.ReadCloser.Read(p)
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		err = fmt.Errorf("%w: the limit is %d MiB", err, maxWindowBytes>>20)
+	}
+	return n, err
+}
+
 func newZstdReader(r io.Reader) (io.ReadCloser, error) {
-	decoder, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1))
+	decoder, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindowBytes))
 	if err != nil {
 		return nil, err
 	}
-	return decoder.IOReadCloser(), nil
+	return zstdReader{decoder.IOReadCloser()}, nil
 }
 
 // deflateReader reads one zlib stream after another.

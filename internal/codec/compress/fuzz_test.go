@@ -30,3 +30,12 @@ func FuzzFraming(f *testing.F) {
 		})
 	})
 }
+
+func TestClaimedSizes(t *testing.T) {
+	for name, c := range map[string][2]string{"snappy": {"\x7f\xff\xff\xff", "64 MiB"}, "zstd": {"\x28\xb5\x2f\xfd\x00\x90\x01\x00\x00", "128 MiB"}} {
+		_, err := io.ReadAll(fuzztest.Must(fuzztest.Must(compress.Named(name)).NewReader(strings.NewReader(c[0]))))
+		if err == nil || !strings.Contains(err.Error(), c[1]) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}

@@ -3,10 +3,12 @@ package textfile
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
 )
@@ -25,4 +27,14 @@ func Marked(head []byte) encoding.Encoding {
 		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
 	}
 	return nil
+}
+
+// Decode returns the text of a small file, such as a script: UTF-8, or what its
+// byte-order mark says. Any other encoding would have to be guessed.
+func Decode(data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
+	if err != nil {
+		return nil, fmt.Errorf("line %d is not UTF-8. Save the file as that", 1+bytes.Count(text, []byte("\n")))
+	}
+	return text, nil
 }

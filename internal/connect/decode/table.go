@@ -120,7 +120,8 @@ func (d *Decoder) addPartitioning(spec *ast.TableSpec, e ast.Expr) {
 	case *ast.Name:
 		spec.PartitionBy = append(spec.PartitionBy, strings.Join(e.Parts, "."))
 	case *ast.Call:
-		if len(e.Args) == 2 && e.Name[0] == "bucket" && spec.Buckets == nil {
+		name := strings.Join(e.Name, ".") // a UDF has none
+		if len(e.Args) == 2 && name == "bucket" && spec.Buckets == nil {
 			count, _ := e.Args[0].(*ast.Literal)
 			if column, ok := e.Args[1].(*ast.Name); ok && count != nil {
 				n, _ := count.Value.(int32)
@@ -128,7 +129,7 @@ func (d *Decoder) addPartitioning(spec *ast.TableSpec, e ast.Expr) {
 				return
 			}
 		}
-		d.check(errTransform.New("transform", types.Quote(e.Name[0])))
+		d.check(errTransform.New("transform", types.Quote(name)))
 	default:
 		d.check(errTransform.New("transform", "an expression"))
 	}

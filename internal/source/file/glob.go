@@ -3,6 +3,7 @@ package file
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/source/file/commit"
@@ -11,7 +12,7 @@ import (
 )
 
 var errGlob = sqlerr.Define("INVALID_PATH_PATTERN", "42K05", sqlerr.IllegalArgument,
-	"The pattern <pattern> is malformed, or has too many alternatives.")
+	"The pattern <pattern> is malformed, or has more than <limit> alternatives.")
 
 func matches(pattern, name string) bool {
 	matched, _ := path.Match(pattern, name) // alternatives has checked the pattern
@@ -76,7 +77,7 @@ func alternatives(pattern string) ([]string, error) {
 			todo = append(todo, before+choice+after)
 		}
 		if _, err := path.Match(todo[0], ""); err != nil || !closed || len(todo)+len(done) > maxAlternatives {
-			return nil, errGlob.New("pattern", pattern)
+			return nil, errGlob.New("pattern", pattern, "limit", strconv.Itoa(maxAlternatives))
 		}
 		if choices == nil {
 			done = append(done, todo[0])
