@@ -19,7 +19,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -199,7 +198,7 @@ func (c *Catalog) DropDatabase(ctx context.Context, name string, cascade bool) e
 		err = c.commit(drop)
 		if folder, ok := localPath(d.Location); ok && err == nil {
 			sweep(folder)
-			_ = os.Remove(folder) // it stays if it holds anything else
+			_ = remove(folder) // it stays if it holds anything else
 		}
 		return err
 	})
@@ -210,7 +209,7 @@ func (c *Catalog) list(folder string) ([]string, error) {
 	if c.root == "" {
 		return nil, nil
 	}
-	entries, err := os.ReadDir(c.path(folder))
+	entries, err := readFolder(c.path(folder))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, c.failed(err)
 	}

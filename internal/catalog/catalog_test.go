@@ -92,7 +92,7 @@ func TestLookingAndFailingMakeNoFiles(t *testing.T) {
 			t.Errorf("looking for %q: %v, %v", name, table, err)
 		}
 	}
-	if exists(c.root) {
+	if made, _ := exists(c.root); made {
 		t.Error("the warehouse was made")
 	}
 }
@@ -219,7 +219,7 @@ func TestUnreadableFilesAreRefused(t *testing.T) {
 		if err := c.Drop(t.Context(), table); !sqlerr.Is(err, test.want) || !strings.Contains(err.Error(), path) {
 			t.Errorf("with %s: %v", test.to, err)
 		}
-		if !exists(c.folder("./t/a")) {
+		if kept, _ := exists(c.folder("./t/a")); !kept {
 			t.Errorf("with %s, the data is gone", test.to)
 		}
 	}

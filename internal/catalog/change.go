@@ -2,8 +2,10 @@ package catalog
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,7 +27,7 @@ func (c *Catalog) locked(ctx context.Context, do func() error) error {
 	if c.root == "" {
 		return sqlerr.NotImplemented("a warehouse that is not on a local disk (%s)", c.warehouse)
 	}
-	if err := os.MkdirAll(c.path(""), 0o777); err != nil {
+	if err := makeFolder(c.path("")); err != nil {
 		return c.failed(err)
 	}
 	lease, err := store.Local{}.Lock(ctx, c.path(lockFile))
@@ -54,15 +56,13 @@ func (c *Catalog) locked(ctx context.Context, do func() error) error {
 
 // settle waits for a change that is under way, or finishes that of a dead process.
 func (c *Catalog) settle(ctx context.Context) error {
-	if c.root == "" || !exists(c.path(pendingFile)) {
+	if c.root == "" {
 		return nil
 	}
+	if pending, err := exists(c.path(pendingFile)); !pending {
+		return c.failed(err)
+	}
 	return c.locked(ctx, func() error { return nil })
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // change is steps that happen together, in this order. Each can be done twice.
@@ -88,31 +88,41 @@ func (c *Catalog) commit(ch change) error {
 	return c.finish(ch)
 }
 
+// finish makes a recorded change. If it fails, it has either changed nothing and
+// dropped the record, or it gives [errUnfinished].
 func (c *Catalog) finish(ch change) error {
-	done := func(err error) error { return c.failed(errors.Join(err, os.Remove(c.path(pendingFile)))) }
+	unfinished := func(err error) error {
+		return errUnfinished.New("warehouse", c.warehouse, "reason", err.Error()).Because(err)
+	}
 	if ch.Move != nil {
-		if err := c.move(*ch.Move); err != nil {
-			return done(err) // nothing has changed
+		if untouched, err := c.move(*ch.Move); err != nil && untouched && remove(c.path(pendingFile)) == nil {
+			return c.failed(err)
+		} else if err != nil {
+			return unfinished(err)
 		}
 	}
 	for file, entry := range ch.Put {
 		if err := c.write(file, entry); err != nil {
-			return err
+			return unfinished(errors.Unwrap(err))
 		}
 	}
 	for _, file := range ch.Forget {
-		if err := os.RemoveAll(c.path(file)); err != nil {
-			return c.failed(err)
+		if err := removeAll(c.path(file)); err != nil {
+			return unfinished(err)
 		}
 		syncFolder(filepath.Dir(c.path(file)))
 	}
-	var err error // data that cannot be deleted must not block the catalog
+	var undeleted error // data that cannot be deleted must not block the catalog
 	for _, folder := range ch.Delete {
-		err = errors.Join(err, os.RemoveAll(c.folder(folder)))
+		undeleted = errors.Join(undeleted, removeAll(c.folder(folder)))
 	}
-	err = done(err)
-	syncFolder(c.path(""))
-	return err
+	if err := remove(c.path(pendingFile)); err != nil {
+		return unfinished(err)
+	}
+	if syncFolder(c.path("")); undeleted != nil {
+		return c.failed(fmt.Errorf("the change is made, but old data remains: %w", undeleted))
+	}
+	return nil
 }
 
 // folder returns the path of a stored location on the local disk.
@@ -121,23 +131,29 @@ func (c *Catalog) folder(stored string) string {
 	return path
 }
 
-func (c *Catalog) move(m move) error {
+// move reports, if it fails, whether the folders are surely as they were before the change.
+func (c *Catalog) move(m move) (untouched bool, err error) {
 	from, to := c.folder(m.From), c.folder(m.To)
-	if !exists(from) {
-		return nil
+	if waiting, err := exists(from); !waiting {
+		return false, err
 	}
-	if m.Aside != "" && exists(to) {
-		if err := os.Rename(to, c.folder(m.Aside)); err != nil {
-			return err
+	if m.Aside != "" {
+		if err = rename(to, c.folder(m.Aside)); missing(err) {
+			err = nil
 		}
 	}
-	_ = os.Remove(to) // an empty folder may be there
-	err := errors.Join(os.MkdirAll(filepath.Dir(to), 0o777), os.Rename(from, to))
-	if err != nil && m.Aside != "" && exists(c.folder(m.Aside)) {
-		err = errors.Join(err, os.Rename(c.folder(m.Aside), to))
+	if err == nil {
+		_ = remove(to) // an empty folder may be there
+		if err = makeFolder(filepath.Dir(to)); err == nil {
+			err = rename(from, to)
+		}
 	}
-	syncFolder(filepath.Dir(to))
-	return err
+	defer syncFolder(filepath.Dir(to))
+	if err == nil || m.Aside == "" {
+		return true, err
+	}
+	back := rename(c.folder(m.Aside), to)
+	return back == nil || missing(back), err
 }
 
 // stage is a hidden folder in which a managed table's data is made.
@@ -149,11 +165,11 @@ type stage struct {
 // newStage makes a stage in a database's folder. The caller holds the catalog's lock.
 func newStage(parent string) (*stage, error) {
 	sweep(parent)
-	if err := os.MkdirAll(parent, 0o777); err != nil {
+	if err := makeFolder(parent); err != nil {
 		return nil, err
 	}
-	folder, err := os.MkdirTemp(parent, stagePrefix)
-	if err != nil {
+	folder := filepath.Join(parent, stagePrefix+rand.Text())
+	if err := store.Do("mkdir", folder, func(folder string) error { return os.Mkdir(folder, 0o700) }); err != nil {
 		return nil, err
 	}
 	return takeStage(folder)
@@ -165,13 +181,13 @@ func takeStage(folder string) (*stage, error) {
 }
 
 func (s *stage) close() {
-	_ = os.RemoveAll(s.folder) // or else the next sweep does
+	_ = removeAll(s.folder) // or else the next sweep does
 	_ = s.lease.Close()
 }
 
 // sweep deletes the stages of dead processes. The caller holds the catalog's lock.
 func sweep(parent string) {
-	entries, _ := os.ReadDir(parent)
+	entries, _ := readFolder(parent)
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), stagePrefix) {
 			continue

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"os"
 	"time"
 
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
@@ -63,7 +62,9 @@ func (c *Catalog) CreateFunction(ctx context.Context, name TableName, f *Functio
 		if _, err := c.database(name.Database); err != nil {
 			return err
 		}
-		if !replace && exists(c.path(functionFile(name))) {
+		if taken, err := exists(c.path(functionFile(name))); err != nil {
+			return c.failed(err)
+		} else if taken && !replace {
 			return FunctionExists(types.Quote(name.Database) + "." + types.Quote(name.Name))
 		}
 		return c.write(functionFile(name), encode(f))
@@ -79,6 +80,6 @@ func FunctionExists(quotedName string) error {
 func (c *Catalog) DropFunction(ctx context.Context, name TableName) error {
 	return c.locked(ctx, func() error {
 		defer syncFolder(c.path(functionsFolder(name.Database)))
-		return c.failed(os.RemoveAll(c.path(functionFile(name))))
+		return c.failed(removeAll(c.path(functionFile(name))))
 	})
 }

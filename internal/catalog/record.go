@@ -2,12 +2,9 @@ package catalog
 
 import (
 	"encoding/json"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
-	"syscall"
 
 	"github.com/firesteel-sql/firesteel/internal/redact"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
@@ -33,6 +30,8 @@ var (
 		"The catalog's file <path> is damaged: <reason>.")
 	errAccess = sqlerr.Define("CATALOG_ACCESS_FAILED", "58030", sqlerr.General,
 		"Cannot use the catalog in <warehouse>: <reason>.")
+	errUnfinished = sqlerr.Define("CATALOG_CHANGE_UNFINISHED", "58030", sqlerr.General,
+		"A change to the catalog in <warehouse> is recorded, and the next statement will try to finish it. It stopped because of this: <reason>.")
 )
 
 // record is what every file of the catalog holds.
@@ -51,16 +50,12 @@ func (c *Catalog) failed(err error) error {
 	return errAccess.New("warehouse", c.warehouse, "reason", err.Error()).Because(err)
 }
 
-func missing(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
-}
-
 // read decodes a file into entry, and reports whether there is one.
 func (c *Catalog) read(file string, entry any) (bool, error) {
 	if c.root == "" {
 		return false, nil
 	}
-	text, err := os.ReadFile(c.path(file))
+	text, err := readFile(c.path(file))
 	if missing(err) {
 		return false, nil
 	} else if err != nil {
@@ -88,17 +83,13 @@ func encode(entry any) json.RawMessage {
 func (c *Catalog) write(file string, entry json.RawMessage) error {
 	text, _ := json.MarshalIndent(record{versionOf(entry), entry}, "", "  ")
 	path, draft := c.path(file), c.path("draft")
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	if err := makeFolder(filepath.Dir(path)); err != nil {
 		return c.failed(err)
 	}
-	_ = os.Remove(draft) // one that a crash left would keep its permissions
-	f, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions(entry))
-	if err != nil {
-		return c.failed(err)
-	}
-	_, err = f.Write(append(text, '\n'))
-	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
-		err = os.Rename(draft, path)
+	_ = remove(draft) // one that a crash left would keep its permissions
+	err := writeNew(draft, append(text, '\n'), permissions(entry))
+	if err == nil {
+		err = rename(draft, path)
 	}
 	syncFolder(filepath.Dir(path))
 	return c.failed(err)
@@ -114,11 +105,4 @@ func permissions(entry json.RawMessage) os.FileMode {
 		}
 	}
 	return 0o666
-}
-
-func syncFolder(path string) {
-	if folder, err := os.Open(path); err == nil {
-		_ = folder.Sync() // not every file system can
-		_ = folder.Close()
-	}
 }

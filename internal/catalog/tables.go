@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -125,10 +124,15 @@ func (c *Catalog) place(t, old *Table) error {
 	if old != nil && old.Kind == Managed && old.Location == t.Location {
 		return nil
 	}
-	if entries, err := os.ReadDir(folder); len(entries) > 0 || err != nil && exists(folder) {
+	entries, err := readFolder(folder)
+	taken := len(entries) > 0
+	if missing(err) { // as a folder
+		taken, err = exists(folder)
+	}
+	if taken {
 		return errLocation.New("location", "'"+t.Location+"'", "identifier", t.Quoted())
 	}
-	return nil
+	return c.failed(err)
 }
 
 // Create stores a table or a view, in the place of old if that is not nil.
@@ -136,11 +140,11 @@ func (c *Catalog) place(t, old *Table) error {
 // If fill is not nil, it is first called to write the table's data to a location.
 // A managed table's data is made apart, so that it appears with the table, and
 // the old table stays whole until then.
-func (c *Catalog) Create(ctx context.Context, t, old *Table, fill func(location string) error) error {
+func (c *Catalog) Create(ctx context.Context, t, old *Table, fill func(location string) error) (err error) {
 	if err := c.settle(ctx); err != nil {
 		return err
 	}
-	err := c.place(t, old)
+	err = c.place(t, old)
 	if sqlerr.Is(err, errLocation) { // perhaps by a table that is appearing just now
 		err = c.locked(ctx, func() error { return c.place(t, old) })
 	}
@@ -151,18 +155,24 @@ func (c *Catalog) Create(ctx context.Context, t, old *Table, fill func(location 
 	location := t.Location
 	if t.Kind == Managed {
 		var s *stage
-		err := c.locked(ctx, func() (err error) {
+		err = c.locked(ctx, func() (err error) {
 			s, err = newStage(filepath.Dir(c.folder(t.Location)))
 			return c.failed(err)
 		})
 		if err != nil {
 			return err
 		}
-		defer s.close()
+		defer func() {
+			if sqlerr.Is(err, errUnfinished) { // whoever finishes the change needs the stage
+				_ = s.lease.Close()
+			} else {
+				s.close()
+			}
+		}()
 		location = localURI + s.folder + "/new"
 		ch.Move = &move{From: c.relative(location), Aside: c.relative(localURI + s.folder + "/old")}
 		if fill == nil {
-			fill = func(string) error { return c.failed(os.Mkdir(c.folder(location), 0o777)) }
+			fill = func(string) error { return c.failed(makeFolder(c.folder(location))) }
 		}
 	}
 	if fill != nil {

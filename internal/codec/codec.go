@@ -5,6 +5,8 @@
 package codec
 
 import (
+	"context"
+	"errors"
 	"io"
 	"strings"
 
@@ -113,6 +115,9 @@ var (
 
 // FileError returns a condition about one file, with the cause in its message.
 func FileError(condition sqlerr.Condition, path string, cause error) *sqlerr.Error {
+	if errors.Is(cause, context.Canceled) || errors.Is(cause, context.DeadlineExceeded) && !errors.Is(cause, store.ErrRemote) {
+		return sqlerr.Of(cause)
+	}
 	err := condition.New("path", path).Because(cause)
 	err.Message += " Cause: " + cause.Error() + "."
 	return err

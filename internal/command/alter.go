@@ -1,7 +1,9 @@
 package command
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -79,7 +81,38 @@ func (r *Runner) alterTable(ctx context.Context, s *ast.AlterTable) error {
 	if err != nil {
 		return err
 	}
-	return r.Catalog.Alter(ctx, o.Table, func(t *catalog.Table) error { return r.alter(ctx, d, t, s.Action) })
+	change := func(t *catalog.Table) error { return r.alter(ctx, d, t, s.Action) }
+	switch s.Action.(type) {
+	case *ast.Truncate, *ast.DropPartitions, *ast.RenamePartition:
+		if o.Kind == catalog.Managed {
+			return r.alterFiles(ctx, o.Table, change)
+		}
+	}
+	return r.Catalog.Alter(ctx, o.Table, change)
+}
+
+var errEntryBehind = sqlerr.Define("TABLE_ENTRY_NOT_UPDATED", "58030", sqlerr.General,
+	"The rows of <tableName> have been changed, so do not repeat the statement. Its statistics or its list of partitions could not be updated: <reason>.")
+
+func entryBehind(t *catalog.Table, err error) error {
+	if err == nil {
+		return nil
+	}
+	return errEntryBehind.New("tableName", t.Quoted(), "reason", cmp.Or(errors.Unwrap(err), err).Error()).Because(err)
+}
+
+// alterFiles is [catalog.Catalog.Alter] for a change of the table's rows too, which stands even if the entry cannot be stored.
+func (r *Runner) alterFiles(ctx context.Context, t *catalog.Table, change func(*catalog.Table) error) error {
+	changed := false
+	err := r.Catalog.Alter(ctx, t, func(t *catalog.Table) error {
+		err := change(t)
+		changed = err == nil
+		return err
+	})
+	if changed {
+		return entryBehind(t, err)
+	}
+	return err
 }
 
 func (r *Runner) alter(ctx context.Context, d *catalog.Database, t *catalog.Table, action ast.Alteration) (err error) {

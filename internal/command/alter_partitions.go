@@ -122,7 +122,7 @@ func (r *Runner) truncate(ctx context.Context, t *catalog.Table, a *ast.Truncate
 	if err != nil {
 		return err
 	}
-	return r.makeFolders(ctx, t, folders)
+	return entryBehind(t, r.makeFolders(ctx, t, folders))
 }
 
 func (r *Runner) renamePartition(ctx context.Context, t *catalog.Table, a *ast.RenamePartition) error {

@@ -126,9 +126,10 @@ func (r *Runner) publish(ctx context.Context, t *catalog.Table, w *file.Write, s
 	if err := refuseApart(t, written, static, spec.Mode == ast.Overwrite && !spec.Dynamic); err != nil {
 		return err
 	}
-	if t.Kind == catalog.External && len(written) > 0 {
-		// First, so that no row is published and yet hidden.
+	if t.Kind == catalog.External && len(written) > 0 || t.Statistics != nil {
+		// First, so that no row is published and yet hidden, or followed by an error.
 		err := r.Catalog.Alter(ctx, t, func(t *catalog.Table) error {
+			t.Statistics = nil
 			register(t, written...)
 			return nil
 		})
@@ -136,7 +137,7 @@ func (r *Runner) publish(ctx context.Context, t *catalog.Table, w *file.Write, s
 			return err
 		}
 	}
-	return r.Catalog.Alter(ctx, t, func(t *catalog.Table) error {
+	return r.alterFiles(ctx, t, func(t *catalog.Table) error {
 		if err := w.Commit(); err != nil {
 			return err
 		}
@@ -144,7 +145,7 @@ func (r *Runner) publish(ctx context.Context, t *catalog.Table, w *file.Write, s
 			forget(t, func(folder string) bool { return static.covers(t, folder) })
 		}
 		if register(t, written...); empty {
-			return r.makeFolders(ctx, t, written)
+			return entryBehind(t, r.makeFolders(ctx, t, written))
 		}
 		return nil
 	})

@@ -135,7 +135,7 @@ func (r *Runner) insertApart(ctx context.Context, t *catalog.Table, folder strin
 		return sqlerr.NotImplemented("overwriting a partition whose LOCATION holds its table")
 	}
 	return r.Write(ctx, rows, spec, func(w *file.Write) error {
-		return r.Catalog.Alter(ctx, t, func(t *catalog.Table) error {
+		return r.alterFiles(ctx, t, func(t *catalog.Table) error {
 			t.Statistics = nil
 			return w.Commit()
 		})

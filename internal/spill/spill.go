@@ -17,6 +17,7 @@ import (
 	"github.com/klauspost/compress/s2"
 
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/store"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -24,12 +25,14 @@ import (
 var errSpill = sqlerr.Define("SPILL_FAILED", "58030", sqlerr.Runtime,
 	"Cannot keep what does not fit in memory in <folder>: <reason>. Set spark.local.dir to a folder with room, or raise --memory-limit.")
 
+var errChanged = errors.New("a block has changed on the disk")
+
 // File is blocks of rows. It is safe for concurrent use, and touches the disk
 // only at its first write.
 type File struct {
 	folder string
 	once   sync.Once
-	file   *os.File
+	file   store.Handle
 	err    error
 	size   atomic.Int64
 }
@@ -64,7 +67,12 @@ func (f *File) failed(err error) error {
 }
 
 func (f *File) open() error {
-	f.once.Do(func() { f.file, f.err = createUnnamed(f.folder) })
+	f.once.Do(func() {
+		f.err = store.Do("open", f.folder, func(folder string) (err error) {
+			f.file.File, err = createUnnamed(folder)
+			return err
+		})
+	})
 	if f.err != nil {
 		return f.failed(f.err)
 	}
@@ -135,7 +143,7 @@ func (f *File) Read(block Block, columns []*types.Type, buffer *Buffer) (*vector
 		return nil, f.failed(err)
 	}
 	if checksum(buffer.stored) != block.checksum {
-		return nil, f.failed(errors.New("a block has changed on the disk"))
+		return nil, f.failed(errChanged)
 	}
 	d, b := &buffer.decoder, &buffer.batch
 	if d.numbers, d.text = buffer.stored[:block.numbers], buffer.stored[block.numbers:]; block.compressed {
@@ -162,7 +170,7 @@ func (f *File) Size() int64 { return f.size.Load() }
 
 // Close frees the disk. No other call may be running.
 func (f *File) Close() {
-	if f.file != nil {
+	if f.file.File != nil {
 		_ = f.file.Close() // nothing in it is needed any more
 	}
 }

@@ -53,6 +53,9 @@ func entryOf(path string, stat *unix.Stat_t) Entry {
 // system makes a system call. Listing and opening use these directly, because
 // package os spends five more calls on each file that it opens.
 func system(operation, path string, call func() error) error {
+	if err := fault(operation, path); err != nil {
+		return err
+	}
 	for {
 		switch err := call(); err {
 		case nil:
@@ -118,7 +121,7 @@ func readNames(fd int, folder string) (names []string, err error) {
 // List implements [Store]. It follows links, and leaves out those that lead nowhere.
 func (l Local) List(ctx context.Context, folder string) ([]Entry, error) {
 	for attempt := 1; ; attempt++ {
-		opened, entries, err := listOnce(folder)
+		opened, entries, err := listOnce(ctx, folder)
 		// A folder that was swapped out meanwhile may have been half deleted.
 		if now, _ := l.Stat(ctx, folder); now.Serial == opened.Serial || attempt == 3 {
 			return entries, cmp.Or(err, ctx.Err())
@@ -126,7 +129,7 @@ func (l Local) List(ctx context.Context, folder string) ([]Entry, error) {
 	}
 }
 
-func listOnce(folder string) (opened Entry, entries []Entry, err error) {
+func listOnce(ctx context.Context, folder string) (opened Entry, entries []Entry, err error) {
 	fd, opened, err := openFile(folder, unix.O_RDONLY|unix.O_DIRECTORY)
 	if err != nil {
 		return opened, nil, err
@@ -139,6 +142,9 @@ func listOnce(folder string) (opened Entry, entries []Entry, err error) {
 	slices.Sort(names)
 	entries, prefix := make([]Entry, 0, len(names)), strings.TrimSuffix(folder, "/")+"/"
 	for _, name := range names {
+		if ctx.Err() != nil {
+			return opened, nil, ctx.Err()
+		}
 		var stat unix.Stat_t
 		path := prefix + name
 		if err := system("stat", path, func() error { return unix.Fstatat(fd, name, &stat, 0) }); err == nil {
@@ -151,20 +157,47 @@ func listOnce(folder string) (opened Entry, entries []Entry, err error) {
 }
 
 type localFile struct {
-	*os.File
+	Handle
+	ctx   context.Context
+	fd    int
 	entry Entry
+}
+
+// errChanged is not [fs.ErrNotExist], which an option ignores: some of the file's rows may be out.
+var errChanged = errors.New("the file changed while it was read")
+
+// ReadAt gives only bytes of the version that was opened. The system stamps a file
+// before it changes its bytes, so a look after the read is enough.
+func (f localFile) ReadAt(p []byte, offset int64) (int, error) {
+	if err := f.ctx.Err(); err != nil {
+		return 0, err
+	}
+	n, err := f.Handle.ReadAt(p, offset)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return 0, err
+	}
+	var stat unix.Stat_t
+	if err := system("stat", f.entry.Path, func() error { return unix.Fstat(f.fd, &stat) }); err != nil {
+		return 0, err
+	}
+	if !entryOf(f.entry.Path, &stat).Same(f.entry) || err != nil && offset+int64(n) < f.entry.Size {
+		return 0, &fs.PathError{Op: "read", Path: f.entry.Path, Err: errChanged}
+	} else if err != nil {
+		return n, io.EOF
+	}
+	return n, nil
 }
 
 func (f localFile) URI() string  { return Local{}.URI(f.entry.Path) }
 func (f localFile) Entry() Entry { return f.entry }
 
 // Open implements [Store].
-func (Local) Open(_ context.Context, path string) (File, error) {
+func (Local) Open(ctx context.Context, path string) (File, error) {
 	fd, entry, err := openFile(path, unix.O_RDONLY)
 	if err != nil {
 		return nil, err
 	}
-	return localFile{os.NewFile(uintptr(fd), path), entry}, nil
+	return localFile{Handle{os.NewFile(uintptr(fd), path)}, ctx, fd, entry}, nil
 }
 
 // Append implements [Store].
@@ -179,18 +212,22 @@ func (l Local) Append(ctx context.Context, path string) (io.WriteCloser, error) 
 	if err != nil {
 		return nil, err
 	}
-	return os.NewFile(uintptr(fd), path), nil
+	return Handle{os.NewFile(uintptr(fd), path)}, nil
 }
 
 // MakeFolder implements [Store].
-func (Local) MakeFolder(_ context.Context, path string) error { return os.MkdirAll(path, 0o777) }
+func (Local) MakeFolder(_ context.Context, path string) error {
+	return Do("mkdir", path, func(path string) error { return os.MkdirAll(path, 0o777) })
+}
 
 // Move implements [Store].
-func (Local) Move(_ context.Context, from, to string) error { return os.Rename(from, to) }
+func (Local) Move(_ context.Context, from, to string) error {
+	return Do("rename", from, func(from string) error { return os.Rename(from, to) })
+}
 
 // Swap implements [Store].
 func (Local) Swap(_ context.Context, a, b string) error {
-	err := exchange(a, b)
+	err := Do("exchange", a, func(a string) error { return exchange(a, b) })
 	if errors.Is(err, unix.EINVAL) {
 		return errors.ErrUnsupported
 	}
@@ -198,10 +235,13 @@ func (Local) Swap(_ context.Context, a, b string) error {
 }
 
 // Remove implements [Store].
-func (Local) Remove(_ context.Context, path string) error { return os.RemoveAll(path) }
+func (Local) Remove(_ context.Context, path string) error { return Do("remove", path, os.RemoveAll) }
 
 // Resolve implements [Store].
 func (Local) Resolve(_ context.Context, path string) (string, error) {
+	if err := fault("resolve", path); err != nil {
+		return "", err
+	}
 	return filepath.EvalSymlinks(path)
 }
 

@@ -21,6 +21,7 @@ type Store interface {
 	List(ctx context.Context, folder string) ([]Entry, error)
 	// Names returns the names in a folder, in any order, for less than List costs.
 	Names(ctx context.Context, folder string) ([]string, error)
+	// Open returns a file whose reads fail once ctx has ended, or the file has changed.
 	Open(ctx context.Context, path string) (File, error)
 	// Append opens a file for writing at its end, and makes it and its folders if need be.
 	Append(ctx context.Context, path string) (io.WriteCloser, error)
@@ -60,7 +61,7 @@ type Entry struct {
 
 // Same reports whether two entries are one version of one file.
 func (e Entry) Same(other Entry) bool {
-	return e.Path == other.Path && e.Size == other.Size && e.Modified.Equal(other.Modified) && e.Tag == other.Tag
+	return e.Path == other.Path && e.Size == other.Size && e.Modified.Equal(other.Modified) && e.Serial == other.Serial && e.Tag == other.Tag
 }
 
 // File is a file that is open for reading.

@@ -45,9 +45,7 @@ func (s *Inferences) infer(ctx context.Context, t *table, settings *conf.Setting
 		return t.inferSchema(ctx, files)
 	}
 	key := inferenceKey{fmt.Sprintf("%q %q", t.name, t.options), settings}
-	if known := s.find(key); known != nil && slices.EqualFunc(known.files, files, func(a, b dataFile) bool {
-		return a.Same(b.Entry) && a.Serial == b.Serial
-	}) {
+	if known := s.find(key); known != nil && slices.EqualFunc(known.files, files, func(a, b dataFile) bool { return a.Same(b.Entry) }) {
 		t.format, t.layouts = known.format, maps.Clone(known.layouts)
 		s.keep(known)
 		return slices.Clone(known.schema), nil

@@ -141,6 +141,14 @@ func (l *lease) write(ctx context.Context, tag string) error {
 		options.SetMatchETag(tag)
 	}
 	written, err := l.PutObject(ctx, l.bucket, l.key, strings.NewReader(content), int64(len(content)), "", "", options)
+	if conflicts(err) { // perhaps with this very write, if its first answer was lost
+		if body, held, _, getErr := l.GetObject(ctx, l.bucket, l.key, minio.GetObjectOptions{}); getErr == nil {
+			text, _ := io.ReadAll(io.LimitReader(body, int64(len(content)))) // what is cut short differs
+			if _ = body.Close(); string(text) == content {
+				written.ETag, err = held.ETag, nil
+			}
+		}
+	}
 	if conflicts(err) || tag != "" && errors.Is(remote(err), fs.ErrNotExist) {
 		return store.ErrLocked
 	} else if err == nil {

@@ -131,7 +131,7 @@ func (w *Watch) changed(ctx context.Context) (string, error) {
 		if err != nil || running && w.held[folder] == nil {
 			return folder, err
 		}
-		if after, err := w.marker(ctx, folder); err != nil || !after.Same(before) || after.Serial != before.Serial {
+		if after, err := w.marker(ctx, folder); err != nil || !after.Same(before) {
 			return folder, err
 		}
 	}
