@@ -2,6 +2,7 @@ package connect
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"time"
 
@@ -47,7 +48,7 @@ func (s *sessions) busy() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, c := range s.open {
-		if c.calls > 0 || len(c.operations.all()) > 0 {
+		if c.calls > 0 || slices.ContainsFunc(c.operations.all(), (*operation).mayBeRead) {
 			return true
 		}
 	}

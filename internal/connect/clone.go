@@ -2,6 +2,7 @@ package connect
 
 import (
 	"context"
+	"strconv"
 	"time"
 
 	"github.com/google/uuid"
@@ -56,6 +57,8 @@ func (s *sessions) add(key sessionKey, c *clientSession) error {
 		return errCloneClosed.New("targetSessionId", key.id)
 	case s.open[key] != nil:
 		return errCloneExists.New("targetSessionId", key.id)
+	case len(s.open) >= maxSessions:
+		return errTooMany.New("limit", strconv.Itoa(maxSessions), "what", "sessions")
 	}
 	s.open[key], c.lastCall = c, time.Now()
 	return nil

@@ -134,6 +134,13 @@ func (o *operation) abandonIfIdle(before time.Time) {
 	}
 }
 
+// mayBeRead reports whether a client could still come for the responses.
+func (o *operation) mayBeRead() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return !sqlerr.Is(o.err, errAbandoned)
+}
+
 // position returns how many responses there are up to and including responseID.
 func (o *operation) position(responseID string) (int, error) {
 	if responseID == "" {

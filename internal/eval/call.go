@@ -98,9 +98,12 @@ func (u *unit) call(s *scope, exprs []plan.Expr, traits plan.Traits, kernel func
 }
 
 func (u *unit) apply(args *arguments, traits plan.Traits, kernel function.Kernel, span sqlerr.Span) computation {
-	s, meter := args.scope, args.meter
+	s, meter, ctx := args.scope, args.meter, u.Context
 	var repeated *vector.Vector
 	return func(out *vector.Vector) (*vector.Vector, error) {
+		if err := ctx.Err(); err != nil { // a lambda may make any number of calls for one batch
+			return nil, err
+		}
 		in, err := args.eval(traits&(plan.Volatile|plan.Salted) == 0)
 		if err != nil {
 			return nil, err

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"cmp"
+	"context"
 	"hash/maphash"
 	"math/bits"
 	"reflect"
@@ -24,7 +25,12 @@ type unit struct {
 	direct bool
 }
 
-func newUnit(c Compiler) *unit { return &unit{Compiler: c, facts: map[plan.Expr]facts{}} }
+func newUnit(c Compiler) *unit {
+	if c.Context == nil {
+		c.Context = context.Background()
+	}
+	return &unit{Compiler: c, facts: map[plan.Expr]facts{}}
+}
 
 func (u *unit) fail(err error) {
 	if u.err == nil {
@@ -115,7 +121,7 @@ func (u *unit) computation(s *scope, e plan.Expr) computation {
 		} else if e.Name == function.Caught && e.UDF == nil {
 			return u.caught(s, e.Args[0])
 		}
-		kernel, err := u.Functions.NewKernel(e)
+		kernel, err := u.Functions.NewKernel(u.Context, e)
 		u.fail(sqlerr.At(err, e.Span))
 		if u.Functions.TakesCodedList(e) {
 			args := u.arguments(s, e.Args, e.Traits)

@@ -15,6 +15,8 @@
 package eval
 
 import (
+	"context"
+
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/plan"
@@ -29,6 +31,8 @@ type Compiler struct {
 	Columns   []*plan.Column
 	// Memory is charged for long computed text and lists. It may be nil.
 	Memory vector.Meter
+	// Context, if not nil, stops what takes long within one batch.
+	Context context.Context
 }
 
 // Projection computes a list of expressions.
@@ -95,14 +99,14 @@ const mostFoldedBytes = 64 << 20
 
 // Fold returns the value of an expression that is the same for every row; ok is
 // false for any other.
-func Fold(functions *function.Registry, e plan.Expr) (value types.Value, ok bool, err error) {
+func Fold(ctx context.Context, functions *function.Registry, e plan.Expr) (value types.Value, ok bool, err error) {
 	if literal, ok := e.(*plan.Literal); ok {
 		return literal.Value, true, nil
 	}
 	if plan.Any(e, varies) || plan.NeedsLambda(e) {
 		return nil, false, nil
 	}
-	p, err := Compiler{Functions: functions, Memory: memory.NewBudget(mostFoldedBytes).Open("A constant")}.Projection([]plan.Expr{e})
+	p, err := Compiler{Context: ctx, Functions: functions, Memory: memory.NewBudget(mostFoldedBytes).Open("A constant")}.Projection([]plan.Expr{e})
 	if err != nil {
 		return nil, false, err
 	}

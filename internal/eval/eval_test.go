@@ -1,6 +1,7 @@
 package eval_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"testing"
@@ -92,7 +93,7 @@ func (in *interpreter) strict(e plan.Expr) types.Value {
 			return nil
 		}
 	}
-	v, _, err := eval.Fold(builtin.Registry(), plan.WithArgs(e, args))
+	v, _, err := eval.Fold(context.Background(), builtin.Registry(), plan.WithArgs(e, args))
 	in.failed = in.failed || err != nil
 	return v
 }

@@ -87,13 +87,14 @@ func RunPartitions(ctx context.Context, node plan.Node, options Options, open fu
 // query is the state of one run.
 type query struct {
 	Options
-	memory   *memory.Query
-	accounts []*memory.Account
-	scratch  *spill.File
-	computed *memory.Account // long text that expressions make
-	shared   map[*plan.Shared]*rowStore
-	rounds   map[int]*rowStore // the last of each recursion that is running
-	scalars  map[*plan.Subquery]*plan.Literal
+	memory    *memory.Query
+	statement context.Context // a worker's own may end sooner
+	accounts  []*memory.Account
+	scratch   *spill.File
+	computed  *memory.Account // long text that expressions make
+	shared    map[*plan.Shared]*rowStore
+	rounds    map[int]*rowStore // the last of each recursion that is running
+	scalars   map[*plan.Subquery]*plan.Literal
 
 	watch     *Watch
 	observers []*observer
@@ -103,7 +104,7 @@ func run(ctx context.Context, node plan.Node, options Options, drain func(*worke
 	if options.BatchRows == 0 {
 		options.BatchRows = vector.BatchRows
 	}
-	w := &worker{query: &query{Options: options, watch: watchOf(ctx), scratch: spill.New(options.SpillFolder)}, thread: new(thread), ctx: ctx}
+	w := &worker{query: &query{Options: options, statement: ctx, watch: watchOf(ctx), scratch: spill.New(options.SpillFolder)}, thread: new(thread), ctx: ctx}
 	w.memory = w.Pool.budget.Begin(w.Pool.threads())
 	w.computed = w.account("A computed string or array")
 	w.acquire()

@@ -160,7 +160,7 @@ func (w *worker) inBatches(from, to int, visit func(from, n int) error) error {
 }
 
 func (q *query) compiler(columns []*plan.Column) eval.Compiler {
-	return eval.Compiler{Functions: q.Functions, Columns: columns, Memory: q.computed}
+	return eval.Compiler{Functions: q.Functions, Columns: columns, Memory: q.computed, Context: q.statement}
 }
 
 // keep returns those of columns that are in need, and their positions.

@@ -14,11 +14,59 @@ type Pool struct {
 	cores   chan struct{} // holds an item for each core in use
 	waiting atomic.Int32
 	budget  *memory.Budget
+
+	mutex    sync.Mutex
+	released time.Time // when a core last came free
+	lent     int       // how many more workers than cores are computing
 }
 
-// NewPool returns a pool in which at most threads goroutines compute at once.
+// NewPool returns a pool in which at most threads goroutines compute at once, unless they all [stall].
 func NewPool(threads int, budget *memory.Budget) *Pool {
 	return &Pool{cores: make(chan struct{}, threads), budget: budget}
+}
+
+// stall is how long workers wait while no core comes free. One slow value keeps a core
+// from taking turns, and must neither hold up other queries nor keep them from ending.
+const stall = 20 * time.Millisecond
+
+// take waits for a core, in the order of arrival.
+func (p *Pool) take() {
+	select {
+	case p.cores <- struct{}{}:
+		return
+	default:
+	}
+	p.waiting.Add(1)
+	defer p.waiting.Add(-1)
+	var timer *time.Timer // nil once the wait is over
+	p.mutex.Lock()
+	timer = time.AfterFunc(stall, func() {
+		p.mutex.Lock()
+		defer p.mutex.Unlock()
+		if timer == nil {
+			return
+		}
+		if timer.Reset(stall); time.Since(p.released) >= stall && len(p.cores) == cap(p.cores) {
+			p.lent, p.released = p.lent+1, time.Now()
+			<-p.cores
+		}
+	})
+	p.mutex.Unlock()
+	p.cores <- struct{}{}
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	timer.Stop()
+	timer = nil
+}
+
+func (p *Pool) give() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.released = time.Now(); p.lent > 0 {
+		p.lent--
+	} else {
+		<-p.cores
+	}
 }
 
 func (p *Pool) threads() int { return cap(p.cores) }
@@ -43,9 +91,7 @@ type thread struct {
 }
 
 func (w *worker) acquire() {
-	w.Pool.waiting.Add(1)
-	w.Pool.cores <- struct{}{}
-	w.Pool.waiting.Add(-1)
+	w.Pool.take()
 	w.hasCore, w.acquired = true, time.Now()
 	w.since = w.acquired
 }
@@ -53,7 +99,7 @@ func (w *worker) acquire() {
 func (w *worker) release() {
 	w.charge(w.timed)
 	w.hasCore = false
-	<-w.Pool.cores
+	w.Pool.give()
 }
 
 // idle lends the worker's core to others while it waits.

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 	"sync"
@@ -177,7 +178,7 @@ func (w *worker) concat(s *rowStore, extraNulls int) (*vector.Batch, error) {
 	all.Len = s.rows
 	errs := make([]error, len(s.types))
 	concatColumn := func(c int) {
-		freed := s.moveColumn(c, all.Columns[c], extraNulls)
+		freed := s.moveColumn(w.ctx, c, all.Columns[c], extraNulls)
 		all.Columns[c].ID = vector.NewID()
 		errs[c] = s.account.Grow(all.Columns[c].Size() - freed)
 	}
@@ -190,15 +191,18 @@ func (w *worker) concat(s *rowStore, extraNulls int) (*vector.Batch, error) {
 		}
 	}
 	s.chunks = nil
-	return all, cmp.Or(err, cmp.Or(errs...))
+	return all, cmp.Or(err, w.ctx.Err(), cmp.Or(errs...))
 }
 
 // moveColumn takes a column out of every chunk, and returns the bytes that this frees.
-func (s *rowStore) moveColumn(c int, to *vector.Vector, extraNulls int) (freed int64) {
+func (s *rowStore) moveColumn(ctx context.Context, c int, to *vector.Vector, extraNulls int) (freed int64) {
 	if s.types[c].IsNested() { // all of it is copied, so each chunk goes as soon as it can
 		to.Concat(s.types[c], nil)
 		to.Reserve(s.rows + extraNulls)
 		for _, chunk := range s.chunks {
+			if ctx.Err() != nil {
+				return freed
+			}
 			to.Append(chunk.Columns[c])
 			freed, chunk.Columns[c] = freed+chunk.Columns[c].Size(), nil
 		}
@@ -213,7 +217,7 @@ func (s *rowStore) moveColumn(c int, to *vector.Vector, extraNulls int) (freed i
 	if extraNulls > 0 {
 		parts = append(parts, vector.Of(s.types[c], make([]types.Value, extraNulls)...))
 	}
-	to.Concat(s.types[c], parts)
+	to.ConcatUntil(ctx, s.types[c], parts)
 	return freed
 }
 

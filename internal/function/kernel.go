@@ -1,6 +1,7 @@
 package function
 
 import (
+	"context"
 	"errors"
 	"math/bits"
 
@@ -18,8 +19,10 @@ type Kernel func(out *vector.Vector, in *vector.Batch) error
 
 // Implementation makes a function's kernels. The adapters, such as [Unary], return one.
 type Implementation struct {
-	New    func(call *plan.Call) (Kernel, error)
-	Traits plan.Traits
+	New func(call *plan.Call) (Kernel, error)
+	// NewCancellable stands in for New if one value may take long. The context is the statement's.
+	NewCancellable func(ctx context.Context, call *plan.Call) (Kernel, error)
+	Traits         plan.Traits
 
 	followsMode bool // it raises errors in ANSI mode, and otherwise yields null
 	makesNulls  bool

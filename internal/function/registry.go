@@ -1,6 +1,7 @@
 package function
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -260,13 +261,16 @@ func choose(settings *conf.Settings, overloads []Overload, args []plan.Expr) *Ov
 }
 
 // NewKernel returns a kernel for a call, for one goroutine.
-func (r *Registry) NewKernel(call *plan.Call) (Kernel, error) {
+func (r *Registry) NewKernel(ctx context.Context, call *plan.Call) (Kernel, error) {
 	var kernel Implementation
 	if f := r.scalars[call.Name]; f != nil {
 		kernel = f.Kernel
 		if o := choose(call.Settings, f.Overloads, call.Args); o != nil {
 			kernel = o.Kernel
 		}
+	}
+	if kernel.NewCancellable != nil {
+		return kernel.NewCancellable(ctx, call)
 	}
 	if kernel.New == nil {
 		return nil, sqlerr.Internal("the function %s has no kernel", call.Name)

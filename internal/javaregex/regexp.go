@@ -6,11 +6,10 @@
 package javaregex
 
 import (
+	"context"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/dlclark/regexp2/v2"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
@@ -22,14 +21,9 @@ var ErrSyntax = errors.New("invalid regular expression")
 // ErrReplacement is the error of a replacement that Java refuses.
 var ErrReplacement = errors.New("invalid replacement")
 
-// searchLimit ends a search that backtracks without end, which nothing could cancel.
-const searchLimit = 10 * time.Second
-
-var errGaveUp = sqlerr.Define("REGEXP_LIMIT_EXCEEDED", "54000", sqlerr.Runtime,
-	"The regular expression <pattern> backtracks too much on one value. Nested repetition is the usual cause.")
-
 // Matcher finds a pattern's successive matches in a text, on one goroutine.
 type Matcher struct {
+	ctx     context.Context
 	pattern string
 	engine  *regexp2.Regexp
 	// index stands in for the engine if the pattern is a literal or one class. It
@@ -49,7 +43,10 @@ type Matcher struct {
 }
 
 // Compile translates a pattern.
-func Compile(pattern string) (*Matcher, error) {
+func Compile(pattern string) (*Matcher, error) { return CompileIn(context.Background(), pattern) }
+
+// CompileIn is [Compile] for a matcher whose searches fail once ctx has ended.
+func CompileIn(ctx context.Context, pattern string) (*Matcher, error) {
 	t := translator{in: unquote(pattern), names: map[string]int{}, plain: true}
 	translated := t.alternatives()
 	if len(t.in) > 0 {
@@ -58,7 +55,7 @@ func Compile(pattern string) (*Matcher, error) {
 	if t.err != nil {
 		return nil, t.err
 	}
-	m := &Matcher{pattern: pattern, groups: t.groups, names: t.names, spans: make([]int, 2*t.groups+2)}
+	m := &Matcher{ctx: ctx, pattern: pattern, groups: t.groups, names: t.names, spans: make([]int, 2*t.groups+2)}
 	if t.plain && len(t.literal) > 0 {
 		m.index = indexLiteral(string(t.literal))
 		return m, nil
@@ -71,7 +68,8 @@ func Compile(pattern string) (*Matcher, error) {
 	if err != nil {
 		return nil, sqlerr.NotImplemented("the regular expression %q", pattern).Because(err)
 	}
-	m.engine, engine.MatchTimeout = engine, searchLimit
+	quickenClock()
+	m.engine, engine.MatchTimeout = engine, firstAttempt
 	m.direct = newDirect(translated, m.spans)
 	return m, nil
 }
@@ -93,19 +91,16 @@ func (m *Matcher) Reset(text string) {
 // Matches reports whether text has a match.
 func (m *Matcher) Matches(text string) (bool, error) {
 	if m.index == nil && m.direct == nil {
-		found, err := m.engine.MatchString(text)
-		return found, m.gaveUp(err)
+		if err := m.ctx.Err(); err != nil {
+			return false, err
+		}
+		if found, err := m.engine.MatchString(text); err == nil {
+			return found, nil
+		}
 	}
 	m.Reset(text)
 	found := m.Find()
 	return found, m.err
-}
-
-func (m *Matcher) gaveUp(err error) error {
-	if err == nil {
-		return nil
-	}
-	return errGaveUp.New("pattern", strconv.Quote(m.pattern))
 }
 
 // Find moves to the next match.
@@ -125,9 +120,14 @@ func (m *Matcher) search() bool {
 		m.spans[0], m.spans[1] = m.next+start, m.next+end
 		return start >= 0
 	}
+	if m.err = m.ctx.Err(); m.err != nil {
+		return false
+	}
 	if m.direct != nil {
 		if found := m.direct.find(m.next); m.direct.steps > 0 {
 			return found
+		} else if m.err = m.ctx.Err(); m.err != nil {
+			return false
 		}
 	}
 	return m.searchByEngine()
@@ -143,7 +143,10 @@ func (m *Matcher) searchByEngine() bool {
 	}
 	from, _ := slices.BinarySearch(m.offsets, m.next)
 	match, err := m.engine.FindRunesMatchStartingAt(m.runes, from)
-	if m.match, m.err = match, m.gaveUp(err); match == nil {
+	if err != nil {
+		match, err = m.searchLonger(from)
+	}
+	if m.match, m.err = match, err; match == nil {
 		return false
 	}
 	m.spans[0], m.spans[1] = m.offsets[match.RuneIndex], m.offsets[match.RuneIndex+match.RuneLength]

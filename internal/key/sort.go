@@ -1,6 +1,8 @@
 package key
 
 import (
+	"cmp"
+	"context"
 	"math/bits"
 	"slices"
 
@@ -23,29 +25,39 @@ const SortBytesPerRow = 2*16 + 4
 // It is a radix sort from the most significant bits, which loads the next word
 // of a key only for the rows that tie on the words before.
 func Sort(keys []Order, n int, parallel Parallel) ([]uint32, error) {
+	return SortUntil(context.Background(), keys, n, parallel)
+}
+
+// SortUntil is [Sort] that soon fails once ctx has ended.
+func SortUntil(ctx context.Context, keys []Order, n int, parallel Parallel) ([]uint32, error) {
 	keys, err := withSortKeys(keys, n, parallel)
 	if err != nil {
 		return nil, err
 	}
 	entries := memory.Make[entry](n)
-	for i := range entries {
-		entries[i].row = uint32(i)
+	for from := 0; from < n && ctx.Err() == nil; from += strideRows {
+		for i := from; i < min(from+strideRows, n); i++ {
+			entries[i].row = uint32(i)
+		}
 	}
 	// The first levels split the rows into tasks, which then sort in parallel.
 	const tasksWanted, minTaskRows = 16, 1 << 12
-	top := sorter{keys: keys, taskRows: max(n/tasksWanted, minTaskRows)}
+	top := sorter{ctx: ctx, keys: keys, taskRows: max(n/tasksWanted, minTaskRows)}
 	top.sort(piece{entries: entries, spare: memory.Make[entry](n)})
 	err = parallel(len(top.tasks), func(i int) {
-		s := sorter{keys: keys}
+		s := sorter{ctx: ctx, keys: keys}
 		for _, p := range top.tasks[i] {
 			s.sort(p)
 		}
 	})
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return nil, err
+	}
 	rows := memory.Make[uint32](n)
 	for i := range rows {
 		rows[i] = entries[i].row
 	}
-	return rows, err
+	return rows, nil
 }
 
 // piece is rows that tie on all before word depth of column.
@@ -65,6 +77,7 @@ func (p piece) nextColumn() piece {
 }
 
 type sorter struct {
+	ctx  context.Context
 	keys []Order
 
 	taskRows int // pieces up to this size are put off as tasks
@@ -74,7 +87,7 @@ type sorter struct {
 
 func (s *sorter) sort(p piece) {
 	const insertionRows = 40
-	if len(p.entries) < 2 || p.column == len(s.keys) {
+	if len(p.entries) < 2 || p.column == len(s.keys) || len(p.entries) > insertionRows && s.ctx.Err() != nil {
 		return
 	}
 	if len(p.entries) <= s.taskRows {
@@ -111,9 +124,11 @@ func (s *sorter) load(p *piece) bool {
 		s.compareSort(*p)
 		return false
 	}
-	loadWords(p.entries, order.Values, p.depth, order.Descending)
+	for rest := p.entries; len(rest) > 0; {
+		loadWords(s.stride(&rest), order.Values, p.depth, order.Descending)
+	}
 	p.loaded = true
-	return true
+	return len(p.entries) <= strideRows || s.ctx.Err() == nil
 }
 
 func splitNulls(p piece, order Order) (values, nulls piece) {
@@ -136,7 +151,12 @@ func splitNulls(p piece, order Order) (values, nulls piece) {
 func (s *sorter) compareSort(p piece) {
 	order := s.keys[p.column]
 	compare, sign := Comparer(order.Values.Type), 1-2*one(order.Descending)
-	byValue := func(a, b entry) int { return sign * compare(order.Values, int(a.row), order.Values, int(b.row)) }
+	byValue := func(a, b entry) int {
+		if s.ctx.Err() != nil { // all tie, which ends the sort soonest
+			return 0
+		}
+		return sign * compare(order.Values, int(a.row), order.Values, int(b.row))
+	}
 	slices.SortStableFunc(p.entries, byValue)
 	for from, to := 0, 1; from < len(p.entries); from, to = to, to+1 {
 		for to < len(p.entries) && byValue(p.entries[from], p.entries[to]) == 0 {
@@ -187,17 +207,24 @@ func (s *sorter) radixSort(p piece) {
 	}
 	shift := uint(max(bits.Len64(high-low)-8, 0)) & 63
 	var ends [256]uint32
-	for _, e := range p.entries {
-		ends[uint8((e.word-low)>>shift)]++
+	for rest := p.entries; len(rest) > 0; {
+		for _, e := range s.stride(&rest) {
+			ends[uint8((e.word-low)>>shift)]++
+		}
 	}
 	var total uint32
 	for bucket, count := range ends {
 		ends[bucket], total = total, total+count
 	}
-	for _, e := range p.entries {
-		bucket := uint8((e.word - low) >> shift)
-		p.spare[ends[bucket]] = e
-		ends[bucket]++
+	for rest := p.entries; len(rest) > 0; {
+		for _, e := range s.stride(&rest) {
+			bucket := uint8((e.word - low) >> shift)
+			p.spare[ends[bucket]] = e
+			ends[bucket]++
+		}
+	}
+	if len(p.entries) > strideRows && s.ctx.Err() != nil {
+		return
 	}
 	copy(p.entries, p.spare)
 	from := 0
@@ -252,4 +279,19 @@ func (c *Cutoff) Select(order Order) []uint32 {
 		n += one(keep)
 	}
 	return c.kept[:n]
+}
+
+// strideRows is how many entries a pass takes between looks for a cancel.
+const strideRows = 1 << 18
+
+// stride takes the next entries of a pass, and none of a long one that is cancelled.
+func (s *sorter) stride(rest *[]entry) (next []entry) {
+	if len(*rest) <= strideRows {
+		next, *rest = *rest, nil
+	} else if s.ctx.Err() == nil {
+		next, *rest = (*rest)[:strideRows], (*rest)[strideRows:]
+	} else {
+		*rest = nil
+	}
+	return next
 }

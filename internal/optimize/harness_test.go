@@ -83,7 +83,7 @@ var (
 
 func (db database) env() *resolve.Env {
 	functions := builtin.Registry()
-	fold := func(e plan.Expr) (types.Value, bool, error) { return eval.Fold(functions, e) }
+	fold := func(e plan.Expr) (types.Value, bool, error) { return eval.Fold(context.Background(), functions, e) }
 	return &resolve.Env{Functions: functions, Call: &function.Env{Settings: settings, Fold: fold}, IDs: new(plan.IDs), Catalog: db}
 }
 

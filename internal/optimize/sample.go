@@ -42,7 +42,7 @@ func (o *optimizer) sample(n *plan.Scan, filters []plan.Expr) (share float64, ok
 
 func (o *optimizer) readSample(n *plan.Scan, filters []plan.Expr) (read, passed int, err error) {
 	used := neededPositions(n.Output, plan.ColumnSet{}.Add(filters...))
-	compiler := eval.Compiler{Functions: o.Functions, Columns: pick(n.Output, used)}
+	compiler := eval.Compiler{Context: o.ctx, Functions: o.Functions, Columns: pick(n.Output, used)}
 	predicate, err := compiler.Predicate(plan.Conjoin(filters))
 	if err != nil {
 		return 0, 0, err

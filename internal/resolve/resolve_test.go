@@ -39,7 +39,7 @@ func (c *countingCatalog) Open(context.Context, string, []string, types.Schema, 
 
 func newEnv() (*Env, *countingCatalog) {
 	functions, catalog := builtin.Registry(), &countingCatalog{views: map[string]*View{}}
-	call := &function.Env{Settings: conf.Default(), Fold: func(e plan.Expr) (types.Value, bool, error) { return eval.Fold(functions, e) }}
+	call := &function.Env{Settings: conf.Default(), Fold: func(e plan.Expr) (types.Value, bool, error) { return eval.Fold(context.Background(), functions, e) }}
 	return &Env{Functions: functions, Call: call, IDs: &plan.IDs{}, Catalog: catalog}, catalog
 }
 

@@ -15,15 +15,17 @@ import (
 
 // compile optimizes a plan whose cached parts have been substituted.
 func (q *stages) compile(ctx context.Context, node plan.Node) (plan.Node, exec.Options, error) {
+	call := *q.env.Call
+	call.Fold = q.session.foldIn(ctx)
 	node, err := optimize.Plan(ctx, node, optimize.Env{
-		Functions: q.env.Functions, IDs: q.env.IDs, Call: q.env.Call, RequiredOnly: q.session.engine.noOptimizer,
+		Functions: q.env.Functions, IDs: q.env.IDs, Call: &call, RequiredOnly: q.session.engine.noOptimizer,
 	})
 	return node, q.session.execution, err
 }
 
 // steps resolves a query with every step kept, whether or not anything is cached.
 func (s *Session) steps(ctx context.Context, query ast.Relation) (plan.Node, error) {
-	env := s.newStages().env
+	env := s.newStages(ctx).env
 	env.KeepSteps = true
 	return resolve.Query(new(source.Snapshot).In(ctx), query, env)
 }

@@ -10,7 +10,7 @@ import (
 
 // prepareCommand hands a statement about the catalog to the package command.
 func (s *Session) prepareCommand(statement ast.Statement) (*Prepared, error) {
-	c := s.newStages().runner.Prepare(statement)
+	c := s.newStages(context.Background()).runner.Prepare(statement)
 	if c == nil {
 		return nil, sqlerr.Internal("no way to run a %T", statement)
 	}

@@ -46,7 +46,7 @@ func (s *Session) preparePythonWrite(source *udf.Definition, write *ast.Write) (
 		d.Options["path"] = write.Path
 	}
 	return action("Write", func(ctx context.Context) (err error) {
-		q, message := s.newStages(), udf.Row(types.Binary)
+		q, message := s.newStages(ctx), udf.Row(types.Binary)
 		q.resolved, err = resolve.MapRows(ctx, write.Input, q.env, func(row *types.Type) (*udf.Definition, error) {
 			rows, err := udf.Once(ctx, s.Python, d.As(udf.PlanWrite, message), udf.Row(row).Fields)
 			if err == nil {

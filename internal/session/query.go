@@ -39,11 +39,14 @@ type stages struct {
 	resolved plan.Node
 }
 
-func (s *Session) newStages() *stages {
+// foldIn returns what evaluates constants until ctx ends.
+func (s *Session) foldIn(ctx context.Context) func(plan.Expr) (types.Value, bool, error) {
+	return func(e plan.Expr) (types.Value, bool, error) { return eval.Fold(ctx, s.engine.functions, e) }
+}
+
+func (s *Session) newStages(ctx context.Context) *stages {
 	functions := s.engine.functions
-	call := &function.Env{Settings: s.Settings(), Now: time.Now(), Database: s.names.Database(), Fold: func(e plan.Expr) (types.Value, bool, error) {
-		return eval.Fold(functions, e)
-	}}
+	call := &function.Env{Settings: s.Settings(), Now: time.Now(), Database: s.names.Database(), Fold: s.foldIn(ctx)}
 	q := &stages{session: s}
 	q.env = &resolve.Env{Functions: functions, Call: call, IDs: new(plan.IDs), Catalog: q, KeepSteps: !s.cache.IsEmpty()}
 	q.runner = &command.Runner{State: s.names, Env: q.env, Write: q.write, IsCached: s.isCached}
@@ -77,7 +80,7 @@ func (s *Session) formatOrDefault(format string) string {
 }
 
 func (s *Session) resolve(ctx context.Context, query ast.Relation) (q *stages, err error) {
-	q = s.newStages()
+	q = s.newStages(ctx)
 	q.resolved, err = resolve.Query(ctx, query, q.env)
 	return q, err
 }

@@ -70,7 +70,7 @@ func (s *Session) parse(ctx context.Context, sql string, c parser.Context) (_ as
 
 // parseKept parses text whose ${…} have been replaced.
 func (s *Session) parseKept(ctx context.Context, sql string, c parser.Context) (ast.Statement, error) {
-	c.Host = resolve.Host(ctx, s.newStages().env)
+	c.Host = resolve.Host(ctx, s.newStages(ctx).env)
 	return parser.StatementIn(c, s.Settings(), sql)
 }
 

@@ -56,7 +56,7 @@ func TestCommands(t *testing.T) {
 		{"set a", "a|<undefined>"},
 		{"set a = b c", "a|b c"},
 		{"select '${a},${hivevar:a},${none},${x:y}'", "b c,b c,,${x:y}"},
-		{"set my.secret=1", "my.secret|1"},
+		{"set my.secret=1", "my.secret|*********(redacted)"},
 		{"set my.secret", "my.secret|*********(redacted)"},
 		{"set time zone interval 10 hours", "spark.sql.session.timeZone|+10:00"},
 		{"reset a", ""},

@@ -73,7 +73,7 @@ func (s *Session) declare(ctx context.Context, d *ast.Declare) (err error) {
 		}
 		names = append(names, name)
 	}
-	q := s.newStages()
+	q := s.newStages(ctx)
 	if q.resolved, err = resolve.InitialValue(ctx, d, q.env); err != nil {
 		return err
 	}
@@ -88,7 +88,7 @@ func (s *Session) declare(ctx context.Context, d *ast.Declare) (err error) {
 }
 
 func (s *Session) assign(ctx context.Context, a *ast.Assign) (err error) {
-	q := s.newStages()
+	q := s.newStages(ctx)
 	var targets []resolve.Held
 	if q.resolved, targets, err = resolve.Assignment(ctx, a.Names, a.Query, q.env); err != nil {
 		return err

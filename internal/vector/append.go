@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"context"
 	"math"
 	"slices"
 	"strconv"
@@ -156,6 +157,11 @@ func listOffset(end int) int32 {
 
 // Concat makes v all the rows of parts, which are flat. It borrows their text.
 func (v *Vector) Concat(t *types.Type, parts []*Vector) {
+	v.ConcatUntil(context.Background(), t, parts)
+}
+
+// ConcatUntil is [Vector.Concat] that leaves out the remaining parts once ctx has ended.
+func (v *Vector) ConcatUntil(ctx context.Context, t *types.Type, parts []*Vector) {
 	rows := 0
 	for _, part := range parts {
 		rows += part.Len
@@ -163,6 +169,9 @@ func (v *Vector) Concat(t *types.Type, parts []*Vector) {
 	v.reset(t, 0, slices.ContainsFunc(parts, func(part *Vector) bool { return part.Wide }))
 	v.Reserve(rows)
 	for _, part := range parts {
+		if ctx.Err() != nil {
+			return
+		}
 		if t.Layout() != types.LayoutBytes {
 			v.Append(part)
 			continue

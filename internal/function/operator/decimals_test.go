@@ -32,7 +32,7 @@ func TestDecimalsAgreeWithExactArithmetic(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		kernel, err := registry.NewKernel(e.(*plan.Call))
+		kernel, err := registry.NewKernel(t.Context(), e.(*plan.Call))
 		out := new(vector.Vector)
 		if err = cmp.Or(err, kernel(out, in)); err != nil {
 			t.Fatal(err)

@@ -2,6 +2,7 @@ package text
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -29,13 +30,13 @@ var (
 // byPattern implements a function of a string, a pattern and perhaps more.
 // compute stores one row; unless the result is an array, in any order.
 func byPattern(compute func(out *vector.Vector, m *javaregex.Matcher, r row, scratch *[]byte) error) function.Implementation {
-	return function.Implementation{Traits: plan.Strict | plan.Fallible, New: func(call *plan.Call) (function.Kernel, error) {
+	return function.Implementation{Traits: plan.Strict | plan.Fallible, NewCancellable: func(ctx context.Context, call *plan.Call) (function.Kernel, error) {
 		var scratch []byte
 		flags := ""
 		if call.Args[0].Type().Collation != "" { // UTF8_LCASE
 			flags = "(?iu)"
 		}
-		compiled := lastCompiled(func(pattern string) (*javaregex.Matcher, error) { return javaregex.Compile(flags + pattern) })
+		compiled := lastCompiled(func(pattern string) (*javaregex.Matcher, error) { return javaregex.CompileIn(ctx, flags+pattern) })
 		return func(out *vector.Vector, in *vector.Batch) error {
 			out.Reset(call.Result, in.Len)
 			err := function.EachRow(out, in, plan.ANSI, func(i int) error {

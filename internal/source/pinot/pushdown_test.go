@@ -39,7 +39,7 @@ func newPlanner(options readOptions) *planner {
 		{"name": "i", "dataType": "INT"}, {"name": "l", "dataType": "LONG"}, {"name": "d", "dataType": "DOUBLE"},
 		{"name": "s", "dataType": "STRING"}, {"name": "m", "dataType": "INT", "singleValueField": false}]}`)))))
 	p, functions := &planner{table: &clusterTable{remote: r}}, builtin.Registry()
-	fold := func(e plan.Expr) (types.Value, bool, error) { return eval.Fold(functions, e) }
+	fold := func(e plan.Expr) (types.Value, bool, error) { return eval.Fold(context.Background(), functions, e) }
 	p.env = &resolve.Env{Functions: functions, Call: &function.Env{Settings: conf.Default(), Fold: fold}, IDs: new(plan.IDs), Catalog: p}
 	return p
 }
