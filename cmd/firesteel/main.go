@@ -47,7 +47,7 @@ func run() int {
 		},
 	}
 	runsSQL(root)
-	root.AddCommand(serveCommand(), sqlCommand(), submitCommand(), sampleCommand(), pinotCommand(), versionCommand())
+	root.AddCommand(serveCommand(), sqlCommand(), submitCommand(), sampleCommand(), pinotCommand(), versionCommand(), workerCommand())
 	cmd, err := root.ExecuteC()
 	if err == nil {
 		return 0

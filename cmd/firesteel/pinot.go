@@ -28,7 +28,7 @@ func ingestCommand() *cobra.Command {
 	dryRun := cmd.Flags().Bool("dry-run", false, "check the job and say what it would do")
 	propertyFile := cmd.Flags().String("property-file", "", "take the template's values from the KEY=VALUE lines of `FILE`")
 	values := cmd.Flags().StringArray("values", nil, "give the template the value `KEY=VALUE`; may be repeated")
-	options := engineFlags(cmd)
+	options := clusterFlags(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		lookUp, err := templateValues(*values, *propertyFile)
 		if err != nil {

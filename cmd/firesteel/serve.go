@@ -33,7 +33,7 @@ func serveCommand() *cobra.Command {
 	address := cmd.Flags().String("listen", "localhost:15002", "listen on `HOST:PORT`; port 0 picks a free one")
 	readAccess := accessFlags(cmd)
 	private := cmd.Flags().Bool("private", false, "log only errors, and stop when standard input ends or gives anything")
-	options, ui := engineFlags(cmd), uiFlag(cmd)
+	options, ui := clusterFlags(cmd), uiFlag(cmd)
 	cmd.RunE = func(*cobra.Command, []string) error {
 		access, err := readAccess()
 		if err != nil {

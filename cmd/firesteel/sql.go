@@ -44,7 +44,7 @@ func runsSQL(cmd *cobra.Command) {
 	_ = cmd.RegisterFlagCompletionFunc("format", // the flag exists
 		cobra.FixedCompletions(slices.Sorted(maps.Keys(rowtext.Formats)), cobra.ShellCompDirectiveNoFileComp))
 	profile := cmd.Flags().String("profile", "", "save the statements' plans and figures as a web page, in `FILE.html`")
-	options := engineFlags(cmd)
+	options := clusterFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		engine, err := newEngine(*options)
 		if err != nil {

@@ -42,7 +42,7 @@ func submitCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false) // what follows the script is the script's
-	options, j := engineFlags(cmd), job{}
+	options, j := clusterFlags(cmd), job{}
 	flags.StringSliceVar(&j.Modules, "py-files", nil, "let the job and its UDFs import these .py and .zip `FILES`")
 	flags.StringSliceVar(&j.Files, "files", nil, "give the job and its UDFs these `FILES`, through SparkFiles")
 	flags.StringSliceVar(&j.Archives, "archives", nil, "unpack these `FILES` in the folder where UDFs run")
@@ -56,7 +56,7 @@ func submitCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		j.Command = append([]string{binary, "--ui=" + *ui}, serverFlags(options)...)
+		j.Command = slices.Concat([]string{binary, "--ui=" + *ui}, serverFlags(options), handOverCluster(cmd, options))
 		if *tokenFile != "" {
 			path, err := filepath.Abs(*tokenFile) // the script may change its folder
 			if err != nil {

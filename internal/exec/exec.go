@@ -68,6 +68,14 @@ type Sink interface {
 	Close() error
 }
 
+// Discard opens a sink that keeps nothing.
+func Discard(int) (Sink, error) { return discard{}, nil }
+
+type discard struct{}
+
+func (discard) Write(*vector.Batch) error { return nil }
+func (discard) Close() error              { return nil }
+
 // RunPartitions writes each partition that has rows to a sink of its own,
 // several at a time. Unless the plan sets their number, a few large partitions
 // are cut into more, in order. It closes every sink that it opened.

@@ -42,22 +42,25 @@ func (i input) keyPath() string { return i.in.uri(i.Path).Path }
 // creation is the step of a job that builds segments.
 type creation struct {
 	*run
-	recipe  *recipe
-	namer   *namer
-	stage   commit.Stage
-	account *memory.Account
-	active  atomic.Int32 // the files being built
+	schemaText []byte
+	userConf   map[string]string // the session's, before it was set for Pinot's functions
+	recipe     *recipe
+	namer      *namer
+	stage      commit.Stage
+	account    *memory.Account
+	active     atomic.Int32 // the files being built
 
-	mutex sync.Mutex
-	named map[string]input // by the names of their segments
-	tars  []store.Entry
-	notes []string // what to report once the tars are published
+	mutex   sync.Mutex
+	named   map[string]input // by the names of their segments
+	claimed []claimed
 }
 
 // create builds and publishes the segments, and returns their tars.
-func (r *run) create(ctx context.Context) ([]store.Entry, error) {
-	c := &creation{run: r, named: map[string]input{}}
-	if err := c.configure(ctx); err != nil {
+func (r *run) create(ctx context.Context) (tars []store.Entry, err error) {
+	c := &creation{run: r, named: map[string]input{}, userConf: r.session.Conf.All()}
+	if c.schemaText, err = c.fetch(ctx, c.Table.Schema, "/schema"); err != nil {
+		return nil, err
+	} else if err := c.configure(); err != nil {
 		return nil, err
 	}
 	inputs, err := c.findInputs(ctx)
@@ -77,23 +80,21 @@ func (r *run) create(ctx context.Context) ([]store.Entry, error) {
 	} else if err := c.stage.Publish(); err != nil {
 		return nil, codec.Labelled(err, file.ErrWrite, r.Output)
 	}
-	for _, note := range slices.Sorted(slices.Values(c.notes)) {
-		r.Reporter.say("%s", note)
+	slices.SortFunc(c.claimed, func(a, b claimed) int { return strings.Compare(a.Note, b.Note) })
+	for _, segment := range c.claimed {
+		r.Reporter.say("%s", segment.Note)
+		tars = append(tars, store.Entry{Path: segment.Tar})
 	}
-	slices.SortFunc(c.tars, func(a, b store.Entry) int { return strings.Compare(a.Path, b.Path) })
-	return c.tars, nil
+	slices.SortFunc(tars, func(a, b store.Entry) int { return strings.Compare(a.Path, b.Path) })
+	return tars, nil
 }
 
-func (c *creation) configure(ctx context.Context) error {
+func (c *creation) configure() error {
 	reader, err := newReader(c.Reader, c.storeOptions)
 	if err != nil {
 		return err
 	}
-	text, err := c.fetch(ctx, c.Table.Schema, "/schema")
-	if err != nil {
-		return err
-	}
-	schema, err := pinot.ParseSchema(text)
+	schema, err := pinot.ParseSchema(c.schemaText)
 	if err != nil {
 		return err
 	}
@@ -215,6 +216,9 @@ func (c *creation) buildAll(ctx context.Context, inputs []input) error {
 		total += in.Size
 	}
 	defer c.Reporter.begin("Building", total)()
+	if c.usesCluster(total) {
+		return c.buildOnCluster(ctx, inputs)
+	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	for workers := min(c.Threads, len(inputs), cmp.Or(max(c.Parallelism, 0), c.Threads)); len(inputs) > 0; workers = 1 {
@@ -328,7 +332,7 @@ func (c *creation) claim(in input, name, tar, note string) error {
 		return invalid("its segment would replace that of %s, as both are called %s. Set use.global.directory.sequence.id "+
 			"in segmentNameGeneratorSpec.configs, or choose other names", other.in.location(other.Path), name)
 	}
-	c.named[name], c.tars, c.notes = in, append(c.tars, store.Entry{Path: tar}), append(c.notes, note)
+	c.named[name], c.claimed = in, append(c.claimed, claimed{sharedInput{in.Entry, in.sequence}, name, tar, note})
 	return nil
 }
 

@@ -51,8 +51,8 @@ type Job struct {
 	AuthToken   cluster.Secret   `yaml:"authToken"`
 	TLS         tlsSpec          `yaml:"tlsSpec"`
 
-	creates  bool
-	pushForm string // Tar, Uri, Metadata, or "" for no push
+	creates  bool   `wire:"-"`
+	pushForm string `wire:"-"` // Tar, Uri, Metadata, or "" for no push
 }
 
 type fileSystemSpec struct {

@@ -36,6 +36,7 @@ type run struct {
 	storeOptions map[string]string
 	clients      []*cluster.Client
 	config       *pinot.TableConfig
+	configText   []byte
 	output       folder
 }
 
@@ -78,9 +79,8 @@ func (r *run) connect(ctx context.Context) (err error) {
 		}
 		r.clients = append(r.clients, client)
 	}
-	text, err := r.fetch(ctx, r.Table.Config, "")
-	if err == nil {
-		r.config, err = pinot.ParseTableConfig(text)
+	if r.configText, err = r.fetch(ctx, r.Table.Config, ""); err == nil {
+		r.config, err = pinot.ParseTableConfig(r.configText)
 	}
 	return err
 }

@@ -15,12 +15,14 @@ import (
 
 // compile optimizes a plan whose cached parts have been substituted.
 func (q *stages) compile(ctx context.Context, node plan.Node) (plan.Node, exec.Options, error) {
+	node, err := optimize.Plan(ctx, node, q.optimizerEnv(ctx))
+	return node, q.session.execution, err
+}
+
+func (q *stages) optimizerEnv(ctx context.Context) optimize.Env {
 	call := *q.env.Call
 	call.Fold = q.session.foldIn(ctx)
-	node, err := optimize.Plan(ctx, node, optimize.Env{
-		Functions: q.env.Functions, IDs: q.env.IDs, Call: &call, RequiredOnly: q.session.engine.noOptimizer,
-	})
-	return node, q.session.execution, err
+	return optimize.Env{Functions: q.env.Functions, IDs: q.env.IDs, Call: &call, RequiredOnly: q.session.engine.noOptimizer}
 }
 
 // steps resolves a query with every step kept, whether or not anything is cached.
@@ -99,6 +101,9 @@ func (s *Session) Checkpoint(ctx context.Context, query ast.Relation, level ast.
 	}
 	table, err := s.engine.cached.Checkpoint(ctx, q.resolved, level, eager, func(ctx context.Context, _ plan.Node) (plan.Node, exec.Options, error) {
 		node, err := q.optimize(ctx)
+		if err == nil {
+			node, err = q.fetch(ctx, node)
+		}
 		return node, s.execution, err
 	})
 	return &ast.Local{Table: table}, err

@@ -15,6 +15,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/activity"
 	"github.com/firesteel-sql/firesteel/internal/cache"
 	"github.com/firesteel-sql/firesteel/internal/catalog"
+	"github.com/firesteel-sql/firesteel/internal/cluster"
 	"github.com/firesteel-sql/firesteel/internal/command"
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/exec"
@@ -31,6 +32,7 @@ type Options struct {
 	MemoryLimit int64             // by default, [DefaultMemoryLimit]
 	Warehouse   string            // by default, spark-warehouse
 	Conf        map[string]string // what each session's settings start as
+	Cluster     cluster.Runner    // runs large queries, if not nil
 
 	// These are for tests, whose results must not depend on them.
 	BatchRows   int
@@ -41,7 +43,8 @@ type Options struct {
 // Engine is what sessions share.
 type Engine struct {
 	Memory   *memory.Budget
-	Activity activity.Log // the queries that doors have begun
+	Activity activity.Log     // the queries that doors have begun
+	Cluster  *cluster.Cluster // nil for none
 
 	functions   *function.Registry
 	execution   exec.Options
@@ -83,6 +86,9 @@ func NewEngine(options Options) (*Engine, error) {
 	e.shared.GlobalDatabase, _ = store.Get(conf.GlobalDatabaseKey)
 	e.Memory = memory.NewBudget(options.MemoryLimit)
 	e.Memory.SpillAll(options.SpillBytes)
+	if options.Cluster != nil {
+		e.Cluster = &cluster.Cluster{Runner: options.Cluster}
+	}
 	e.cached = cache.NewStore(e.Memory)
 	pool := exec.NewPool(cmp.Or(options.Threads, runtime.GOMAXPROCS(0)), e.Memory)
 	e.execution = exec.Options{Pool: pool, Functions: e.functions, BatchRows: options.BatchRows}

@@ -10,6 +10,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/cache"
 	"github.com/firesteel-sql/firesteel/internal/command"
 	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/distribute"
 	"github.com/firesteel-sql/firesteel/internal/eval"
 	"github.com/firesteel-sql/firesteel/internal/exec"
 	"github.com/firesteel-sql/firesteel/internal/function"
@@ -89,7 +90,7 @@ func (q *stages) schema() types.Schema { return plan.SchemaOf(q.resolved) }
 
 // optimize returns the plan to run. It first computes the cached results that the plan reads.
 func (q *stages) optimize(ctx context.Context) (plan.Node, error) {
-	return q.optimizeWith(ctx, q.compile)
+	return q.optimizeWith(ctx, q.compileHere)
 }
 
 func (q *stages) optimizeWith(ctx context.Context, fill cache.Compiler) (plan.Node, error) {
@@ -105,7 +106,7 @@ func (q *stages) run(ctx context.Context, consume func(*vector.Batch) error) err
 	if err != nil {
 		return err
 	}
-	return exec.Run(ctx, node, q.session.execution, consume)
+	return q.runParts(ctx, node, false, func(here plan.Node) error { return exec.Run(ctx, here, q.session.execution, consume) }, nil)
 }
 
 // explain describes the plan; with analyze, after running it.
@@ -116,21 +117,32 @@ func (q *stages) explain(ctx context.Context, extended, analyze bool) (string, e
 	}
 	var fill cache.Compiler
 	if analyze {
-		fill = q.compile
+		fill = q.compileHere
 	}
 	node, err := q.optimizeWith(ctx, fill)
 	if err != nil {
 		return "", err
 	}
-	if !analyze {
-		return text + plan.Explain(node, nil), nil
+	staged, err := q.cut(ctx, node, distribute.Goal{})
+	if err != nil {
+		return "", err
+	}
+	describe := func(annotate func(plan.Node) string) string { return plan.Explain(node, annotate) }
+	if staged != nil {
+		defer staged.Close()
+		if node, describe = staged.Root, staged.Explain; analyze {
+			err = staged.Fetch(ctx)
+		}
+	}
+	if !analyze || err != nil {
+		return text + describe(nil), err
 	}
 	options := q.session.execution
 	options.Profile = new(activity.Profile)
 	if err := exec.Run(ctx, node, options, func(*vector.Batch) error { return nil }); err != nil {
 		return "", err
 	}
-	return text + plan.Explain(node, options.Profile.Annotate), nil
+	return text + describe(options.Profile.Annotate), nil
 }
 
 func (q *stages) describe(ctx context.Context, extended bool) (string, error) {

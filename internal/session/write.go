@@ -5,11 +5,11 @@ import (
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/cluster"
 	"github.com/firesteel-sql/firesteel/internal/exec"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/source/file"
 	"github.com/firesteel-sql/firesteel/internal/source/pinot"
-	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
 func (s *Session) prepareWrite(ctx context.Context, write *ast.Write) (*Prepared, error) {
@@ -44,7 +44,9 @@ func (q *stages) write(ctx context.Context, rows plan.Node, spec file.WriteSpec,
 		return err
 	}
 	if strings.EqualFold(spec.Format, "noop") {
-		return exec.RunPartitions(ctx, node, q.session.execution, func(int) (exec.Sink, error) { return discard{}, nil })
+		return q.runParts(ctx, node, false, func(here plan.Node) error {
+			return exec.RunPartitions(ctx, here, q.session.execution, exec.Discard)
+		}, func(staged *cluster.Query) error { return staged.Discard(ctx) })
 	}
 	spec.Threads, spec.Budget = q.session.execution.Pool.Limits()
 	spec.SpillFolder = q.session.execution.SpillFolder
@@ -56,9 +58,9 @@ func (q *stages) write(ctx context.Context, rows plan.Node, spec file.WriteSpec,
 	options := q.session.execution
 	// Such a sink has threads of its own, and each further one would add a file to every folder.
 	options.WholePartitions = len(spec.PartitionBy) > 0 || spec.Buckets.Count > 0
-	err = exec.RunPartitions(ctx, node, options, func(partition int) (exec.Sink, error) {
-		return write.Open(partition)
-	})
+	err = q.runParts(ctx, node, exec.SetsPartitions(node), func(here plan.Node) error {
+		return exec.RunPartitions(ctx, here, options, func(partition int) (exec.Sink, error) { return write.Open(partition) })
+	}, func(staged *cluster.Query) error { return staged.WriteFiles(ctx, write) })
 	if err != nil {
 		return err
 	}
@@ -69,9 +71,3 @@ func (q *stages) write(ctx context.Context, rows plan.Node, spec file.WriteSpec,
 func (q *stages) wrote(spec file.WriteSpec) {
 	_ = q.session.refreshPath(spec.Path, spec.Options) // nothing was read from what is no path
 }
-
-// discard is the sink of the format noop, which runs a query and keeps nothing.
-type discard struct{}
-
-func (discard) Write(*vector.Batch) error { return nil }
-func (discard) Close() error              { return nil }

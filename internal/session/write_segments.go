@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 
+	"github.com/firesteel-sql/firesteel/internal/cluster"
 	"github.com/firesteel-sql/firesteel/internal/exec"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/source/file"
@@ -25,7 +26,9 @@ func (q *stages) writeSegments(ctx context.Context, rows plan.Node, spec file.Wr
 		return err
 	}
 	options.WholePartitions = write.NamesPartitions()
-	err = exec.RunPartitions(ctx, node, options, func(partition int) (exec.Sink, error) { return write.Open(partition), nil })
+	err = q.runParts(ctx, node, options.WholePartitions || exec.SetsPartitions(node), func(here plan.Node) error {
+		return exec.RunPartitions(ctx, here, options, func(partition int) (exec.Sink, error) { return write.Open(partition), nil })
+	}, func(staged *cluster.Query) error { return staged.WriteSegments(ctx, write) })
 	if err != nil {
 		return err
 	}

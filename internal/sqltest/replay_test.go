@@ -12,8 +12,12 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/firesteel-sql/firesteel/internal/cast"
+	"github.com/firesteel-sql/firesteel/internal/cluster/clustertest"
+	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/distribute"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/session"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
@@ -28,6 +32,9 @@ var configurations = map[string]session.Options{
 	"tiny_batches": {Threads: 4, BatchRows: 3},
 	"spilling":     {Threads: 2, BatchRows: 3, SpillBytes: 64},
 	"no_optimizer": {Threads: 2, NoOptimizer: true},
+	// Where stages cost nothing every exchange is made, and here no join with keys is broadcast.
+	"cluster":          {Threads: 2, Cluster: &clustertest.Runner{Has: distribute.Capacity{Slots: 2, TaskMemory: 1 << 30, BroadcastBytes: 1 << 28, StageTime: time.Second}}},
+	"cluster_shuffled": {Threads: 2, BatchRows: 3, Cluster: &clustertest.Runner{Has: distribute.Capacity{Slots: 3, TaskMemory: 1 << 30}, Twice: true}},
 }
 
 func TestSQL(t *testing.T) {
@@ -37,6 +44,9 @@ func TestSQL(t *testing.T) {
 	}
 	for name, options := range configurations {
 		options.Conf = map[string]string{"spark.sql.session.timeZone": "UTC"}
+		if options.Cluster != nil {
+			options.Conf[conf.ClusterForceKey] = "true"
+		}
 		for _, file := range files {
 			if options.NoOptimizer && filepath.Base(file) == "large.test" {
 				continue // its joins would be cross joins

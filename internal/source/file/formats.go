@@ -82,6 +82,7 @@ var (
 // access is what a read and a write both start from.
 type access struct {
 	format   codec.Format
+	kind     string // its key in formats
 	title    string
 	options  codec.Options
 	settings *conf.Settings
@@ -95,7 +96,7 @@ func newAccess(format string, given map[string]string, settings *conf.Settings) 
 	} else if !ok {
 		return access{}, errNoFormat.New("provider", format)
 	}
-	a := access{title: registered.title, options: codec.NewOptions(given), settings: settings}
+	a := access{kind: name, title: registered.title, options: codec.NewOptions(given), settings: settings}
 	var err error
 	if zone := a.options.Get("timeZone", ""); zone != "" {
 		zoned := *settings

@@ -62,6 +62,13 @@ func (t *table) partitionRows(files []dataFile) *vector.Batch {
 // ChosenSplits numbers partitions by the place of a block among all the table's
 // bytes, so that pruning changes no row's partition.
 func (t *table) ChosenSplits(ctx context.Context, filters []source.Filter, choose func(*vector.Batch) []uint32) ([]source.Split, error) {
+	return t.splits(ctx, filters, choose, isSmallAmongMany)
+}
+
+func isSmallAmongMany(files int, size int64) bool { return files > manyFiles && size <= smallFileBytes }
+
+// splits makes one piece, without a look inside, of each file that waits.
+func (t *table) splits(ctx context.Context, filters []source.Filter, choose func(*vector.Batch) []uint32, waits func(files int, size int64) bool) ([]source.Split, error) {
 	all, err := t.files(ctx)
 	if err != nil {
 		return nil, err
@@ -82,7 +89,7 @@ func (t *table) ChosenSplits(ctx context.Context, filters []source.Filter, choos
 		start += all[i].Size + openCostBytes
 	}
 	deferred := func(file *dataFile) bool {
-		return len(files) > manyFiles && file.Size <= smallFileBytes || t.isStreamed(file.Entry)
+		return waits(len(files), file.Size) || t.isStreamed(file.Entry)
 	}
 	layouts := make([]codec.Layout, len(files))
 	err = codec.InParallel(ctx, threads(t.store), len(files), func(i int) (err error) {

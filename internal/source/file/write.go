@@ -120,12 +120,17 @@ func CheckWrite(spec WriteSpec) error {
 	return (&Write{access: a, spec: spec}).configure()
 }
 
-func (a access) beginWrite(ctx context.Context, spec WriteSpec, s store.Store, target string) (*Write, error) {
+func (a access) newWrite(ctx context.Context, spec WriteSpec, s store.Store, target string) (*Write, error) {
 	w := &Write{access: a, ctx: ctx, spec: spec, target: shown(s, target), id: uuid.NewString(), folders: map[string]bool{}}
 	w.batches.New = func() any { return new(vector.Batch) }
 	budget := cmp.Or(spec.Budget, memory.NewBudget(math.MaxInt64))
 	w.account, w.sinkBytes = budget.Open("A write"), min(maxSinkBytes, budget.Limit()/int64(3*max(spec.Threads, 1)))
-	if err := w.configure(); err != nil {
+	return w, w.configure()
+}
+
+func (a access) beginWrite(ctx context.Context, spec WriteSpec, s store.Store, target string) (*Write, error) {
+	w, err := a.newWrite(ctx, spec, s, target)
+	if err != nil {
 		return nil, err
 	}
 	scope, err := w.scope()

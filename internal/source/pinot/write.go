@@ -71,13 +71,7 @@ func BeginWrite(ctx context.Context, spec file.WriteSpec) (*Write, error) {
 		}
 	}
 	if err == nil {
-		w.shape, err = newShape(spec, options, w.push)
-	}
-	if err == nil {
-		w.names, err = parseNameFormat(options, w.shape.spec)
-	}
-	if err == nil && spec.Path != "" {
-		err = w.locate()
+		err = w.configure(options)
 	}
 	if err != nil {
 		return nil, err
@@ -89,6 +83,16 @@ func BeginWrite(ctx context.Context, spec file.WriteSpec) (*Write, error) {
 	}
 	w.account = cmp.Or(spec.Budget, memory.NewBudget(math.MaxInt64)).Open("Building Pinot segments")
 	return w, nil
+}
+
+func (w *Write) configure(options codec.Options) (err error) {
+	if w.shape, err = newShape(w.spec, options, w.push); err == nil {
+		w.names, err = parseNameFormat(options, w.shape.spec)
+	}
+	if err == nil && w.spec.Path != "" {
+		err = w.locate()
+	}
+	return err
 }
 
 func checkWriteMode(spec file.WriteSpec, options codec.Options, pushes bool) error {

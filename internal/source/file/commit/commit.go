@@ -77,6 +77,13 @@ type Stage interface {
 	Publish() error
 	// Close deletes what has not been published, and what has been replaced.
 	Close()
+
+	// Ticket lets other processes join the stage.
+	Ticket() Ticket
+	// HandOver ends the stage of one that has joined, and leaves its files to be accepted.
+	HandOver() (Receipt, error)
+	// Accept takes such files as its own.
+	Accept(Receipt) error
 }
 
 // Begin clears what dead writers left at the target, and returns an empty stage.

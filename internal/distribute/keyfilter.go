@@ -1,0 +1,77 @@
+package distribute
+
+import (
+	"slices"
+
+	"github.com/firesteel-sql/firesteel/internal/plan"
+)
+
+// keyFilter says that a join above will drop every row whose column is not among the keys of
+// its right side. Within a stage exec sees to that. An earlier stage gets a semi join with that
+// side, which exec then hands to its scans in the same way.
+type keyFilter struct {
+	column   *plan.Column
+	key      plan.Expr
+	original plan.Node // the right side, for estimates
+	rows     plan.Node // gives all of it in any task
+}
+
+func keyFilters(n *plan.Join, rows plan.Node) (filters []keyFilter) {
+	if !slices.Contains([]plan.JoinType{plan.InnerJoin, plan.SemiJoin, plan.RightJoin, plan.RightSemiJoin, plan.RightAntiJoin}, n.Type) {
+		return nil
+	}
+	for _, key := range n.Keys {
+		if column, ok := key.Left.(*plan.Column); ok && !key.NullSafe && !hasSubquery(key.Right) {
+			filters = append(filters, keyFilter{column, key.Right, n.Right, rows})
+		}
+	}
+	return filters
+}
+
+// throughItems restates filters on the columns of items as filters on their input.
+func throughItems(filters []keyFilter, items []plan.Item) (below []keyFilter) {
+	for _, filter := range filters {
+		for _, item := range items {
+			if column, ok := item.Expr.(*plan.Column); ok && item.Column.ID == filter.column.ID {
+				below = append(below, keyFilter{column, filter.key, filter.original, filter.rows})
+			}
+		}
+	}
+	return below
+}
+
+// splitFilters shares the filters on a join's output between the sides that are never missing.
+func splitFilters(n *plan.Join, filters []keyFilter) (left, right []keyFilter) {
+	if len(filters) == 0 {
+		return nil, nil
+	}
+	if n.Type != plan.RightJoin && n.Type != plan.FullJoin {
+		left = throughItems(filters, plan.PassThrough(n.Left.Columns()))
+	}
+	if slices.Contains([]plan.JoinType{plan.InnerJoin, plan.RightJoin, plan.RightSemiJoin, plan.RightAntiJoin}, n.Type) {
+		right = throughItems(filters, plan.PassThrough(n.Right.Columns()))
+	}
+	for _, key := range n.Keys { // a filter on a left key holds for the equal right key too
+		if column, ok := key.Left.(*plan.Column); ok {
+			right = append(right, throughItems(left, []plan.Item{{Column: column, Expr: key.Right}})...)
+		}
+	}
+	return left, right
+}
+
+// filtered applies the most telling filter, if any pays, to a piece that stands for n and is about to leave its stage.
+func (c *cutter) filtered(p piece, n plan.Node, d demand) piece {
+	const mostKept, rowsPerKey = 0.5, 4
+	rows, columns := c.Rows(n), plan.SetOf(p.node.Columns())
+	least, unfiltered := mostKept*rows, p.node
+	for _, filter := range d.filters {
+		if !columns[filter.column.ID] || c.Rows(filter.original)*rowsPerKey > rows {
+			continue
+		}
+		keys := []plan.JoinKey{{Left: filter.column, Right: filter.key}}
+		if kept := c.Rows(&plan.Join{Type: plan.SemiJoin, Left: n, Right: filter.original, Keys: keys}); kept < least {
+			least, p.node = kept, &plan.Join{Type: plan.SemiJoin, Left: unfiltered, Right: filter.rows, Keys: keys}
+		}
+	}
+	return p
+}
