@@ -69,6 +69,7 @@ linters:
             - "**/internal/simd/**"
             - "**/internal/memory/**"
             - "**/internal/spill/**"
+            - "**/internal/wire/**"
             - "**/internal/store/**"
             - "!$test"
           deny: [*ast, *catalog, *plan, *function, *source, *parser, *cast, *coerce, *eval, *codec,
@@ -119,10 +120,16 @@ linters:
             - "**/internal/exec/**"
             - "!$test"
           deny: [*resolve, *optimize, *command, *session, *connect, *ingest, *shell, *root]
+        distribute:
+          files:
+            - "**/internal/distribute/**"
+            - "!$test"
+          deny: [*resolve, *optimize, *exec, *command, *session, *connect, *ingest, *root]
         command:
           files:
             - "**/internal/command/**"
             - "**/internal/cache/**"
+            - "**/internal/cluster/*.go"
             - "!$test"
           deny: [*session, *connect, *ingest, *shell, *root]
         session:

@@ -49,7 +49,10 @@ def add_engine_options(
 
 
 def runs_by_engine(args: argparse.Namespace) -> dict[str, int]:
-    return {name: (name == "spark" and args.spark_runs) or args.runs for name in args.engines}
+    return {
+        name: (name in ("spark", "spark-cluster") and args.spark_runs) or args.runs
+        for name in args.engines
+    }
 
 
 def arguments() -> argparse.Namespace:
@@ -73,6 +76,10 @@ def arguments() -> argparse.Namespace:
     add("--only", default=".*", metavar="REGEX", help="such as 'regexp_.*|split' (default: all)")
     add("--cpu", action="store_true", help="measure CPU time, for a busy Linux machine")
     add("--data", type=Path, default=ROOT / "bench" / "data" / "functions", metavar="DIR")
+    add = commands.add_parser(
+        "cluster-costs", parents=[common], help="a stage, a task, a byte"
+    ).add_argument
+    add("--runs", type=positive, default=5, help="default: 5")
     add = commands.add_parser("pinot-read", parents=[common], help="reading a cluster").add_argument
     add("--rows", type=positive, default=10_000_000, help="default: 10 million")
     add("--runs", type=positive, default=3, help="default: 3")
@@ -163,6 +170,12 @@ def main() -> int:
         times = chain.measure(args.calls, args.threads)
         print(chain.markdown(times))
         figures, failed = asdict(times), False
+    elif args.command == "cluster-costs":
+        from bench import cluster_costs
+
+        added = cluster_costs.measure(args.threads, args.runs)
+        print(cluster_costs.markdown(added))
+        figures, failed = asdict(added), False
     elif args.command == "pinot":
         from bench.pinot import run as pinot
 

@@ -68,7 +68,10 @@ def measure(
             engines[name] = _locating(engine, tables, folder)
         read_into_page_cache(tables.values())
         versions = {name: engine.version for name, engine in engines.items()}
-        reference = "spark" if "spark" in runs or saved else "duckdb" if "duckdb" in runs else None
+        reference = next(
+            (name for name in ("spark", "spark-cluster", "duckdb") if name in runs), None
+        )
+        reference = "spark" if saved else reference
         results = Results(title, threads, runs, versions, reference)
         for query in queries:
             row, given = take_turns(query, engines, runs)
@@ -80,7 +83,7 @@ def measure(
             elif saved and want is not None:
                 answers.save(saved, query, want)
             for name, tables_given in given.items() if want is not None else ():
-                exact = reference == "spark" and engines[name].exact
+                exact = reference != "duckdb" and engines[name].exact
                 for got in tables_given:
                     fault = row[name].fault or answers.difference(query, want, got, exact=exact)
                     row[name].fault = fault

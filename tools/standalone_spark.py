@@ -72,7 +72,11 @@ class Cluster:
     def launch(self, name: str, script: str, *args: str) -> subprocess.Popen[bytes]:
         home = self.folder / name
         home.mkdir(parents=True)
-        env = {key: value for key, value in os.environ.items() if not key.startswith(("SPARK_", "AWS_"))} | {
+        env = {
+            key: value
+            for key, value in os.environ.items()
+            if not key.startswith(("SPARK_", "AWS_"))
+        } | {
             "SPARK_HOME": str(self.home),
             "SPARK_LOCAL_IP": HOST,
             "SPARK_LOCAL_DIRS": str(home),
@@ -86,12 +90,16 @@ class Cluster:
             env["SPARK_CONNECT_AUTHENTICATE_TOKEN"] = self.token
         with (home / "log").open("wb") as log:
             command = [str(self.home / "bin" / script), *args]
-            process = subprocess.Popen(command, env=env, cwd=home, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            process = subprocess.Popen(
+                command, env=env, cwd=home, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
         self.processes.append(process)
         return process
 
     def launch_daemon(self, name: str, kind: str, *args: str) -> subprocess.Popen[bytes]:
-        return self.launch(name, "spark-class", f"org.apache.spark.deploy.{kind}", "--host", HOST, *args)
+        return self.launch(
+            name, "spark-class", f"org.apache.spark.deploy.{kind}", "--host", HOST, *args
+        )
 
     def add_worker(self) -> None:
         name = f"worker-{len(self.processes)}"
@@ -105,7 +113,9 @@ class Cluster:
         )
 
     def start(self, workers: int, conf: Mapping[str, str]) -> None:
-        self.launch_daemon("master", "master.Master", "--port", str(self.master_port), "--webui-port", "0")
+        self.launch_daemon(
+            "master", "master.Master", "--port", str(self.master_port), "--webui-port", "0"
+        )
         self.wait_for(lambda: is_listening(self.master_port))
         for _ in range(workers):
             self.add_worker()
@@ -121,7 +131,12 @@ class Cluster:
         self.launch(
             "connect",
             "spark-submit",
-            *("--master", self.master, "--class", "org.apache.spark.sql.connect.service.SparkConnectServer"),
+            *(
+                "--master",
+                self.master,
+                "--class",
+                "org.apache.spark.sql.connect.service.SparkConnectServer",
+            ),
             *(f"--conf={key}={value}" for key, value in settings.items()),
             "spark-internal",
         )
@@ -130,7 +145,9 @@ class Cluster:
     def wait_for(self, ready: Callable[[], bool], seconds: float = 900) -> None:
         deadline = time.monotonic() + seconds
         while not ready():
-            if time.monotonic() > deadline or any((process.poll() or 0) > 0 for process in self.processes):
+            if time.monotonic() > deadline or any(
+                (process.poll() or 0) > 0 for process in self.processes
+            ):
                 raise RuntimeError(f"Spark is not ready; see the logs in {self.folder}")
             time.sleep(0.2)
 

@@ -12,12 +12,15 @@ ENGINES = {
     "firesteel-plain": ("firesteel", "start_without_assembly"),
     "firesteel-cli": ("shells", "start_firesteel"),
     "firesteel-go": ("go", "start"),
+    "firesteel-cluster": ("cluster", "start_firesteel"),
     "comet": ("comet", "start"),
+    "comet-cluster": ("cluster", "start_comet"),
     "duckdb": ("duckdb", "start"),
     "duckdb-cli": ("shells", "start_duckdb"),
     "polars": ("polars", "start"),
     "sail": ("sail", "start"),
     "spark": ("spark", "start"),
+    "spark-cluster": ("cluster", "start_spark"),
 }
 
 

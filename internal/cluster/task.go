@@ -85,6 +85,7 @@ func (h *Host) decode(data []byte, into any) error {
 	return wire.Unmarshal(data, into, slices.Concat(h.Kinds, []any{
 		new(fragment), new(pathCheck), new(sentRows), new(discarder), new(fileWriter), new(segmentWriter),
 		new(distribute.Exchange), new(distribute.Leaf), new(file.Part),
+		map[string]any{}, // in a Pinot table's config
 
 		new(plan.Scan), new(plan.Values), new(plan.Range), new(plan.SharedScan), new(plan.Project), new(plan.Filter),
 		new(plan.Join), new(plan.Aggregate), new(plan.Expand), new(plan.Replicate), new(plan.Sort), new(plan.Limit),

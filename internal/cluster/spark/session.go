@@ -131,7 +131,13 @@ func (s *session) upload(ctx context.Context, name string, content io.ReaderAt, 
 		}
 		chunk.Crc = int64(crc32.ChecksumIEEE(chunk.Data))
 		request := &pb.AddArtifactsRequest{SessionId: s.id, ClientObservedServerSideSessionId: s.serverID, UserContext: s.context}
-		if request.Payload = (&pb.AddArtifactsRequest_Chunk{Chunk: chunk}); at == 0 {
+		switch {
+		case size <= chunkBytes: // Spark never ends a chunked artifact of one chunk
+			whole := []*pb.AddArtifactsRequest_SingleChunkArtifact{{Name: "files/" + name, Data: chunk}}
+			request.Payload = &pb.AddArtifactsRequest_Batch_{Batch: &pb.AddArtifactsRequest_Batch{Artifacts: whole}}
+		case at > 0:
+			request.Payload = &pb.AddArtifactsRequest_Chunk{Chunk: chunk}
+		default:
 			request.Payload = &pb.AddArtifactsRequest_BeginChunk{BeginChunk: &pb.AddArtifactsRequest_BeginChunkedArtifact{
 				Name: "files/" + name, TotalBytes: size, NumChunks: (size + chunkBytes - 1) / chunkBytes, InitialChunk: chunk,
 			}}

@@ -4,11 +4,13 @@ The coordinator sends this text, in a pickle that evaluates it, so it suits any 
 """
 
 import contextlib
+import gc
 import os
 import platform
 import struct
 import subprocess
 import sys
+import zipimport
 from collections.abc import Callable, Iterator
 from typing import IO, Any
 
@@ -23,7 +25,9 @@ BATCH_BYTES = 1 << 20
 
 
 def batch(targets: list[int], blocks: list[bytes]) -> Any:
-    return pa.record_batch([pa.array(targets, pa.int32()), pa.array(blocks, pa.binary())], ["target", "block"])
+    return pa.record_batch(
+        [pa.array(targets, pa.int32()), pa.array(blocks, pa.binary())], ["target", "block"]
+    )
 
 
 def describe(batches: Iterator[Any]) -> Iterator[Any]:
@@ -65,15 +69,35 @@ def collect(worker: "subprocess.Popen[bytes]", pipe: IO[bytes]) -> Iterator[Any]
             targets, blocks, size = [], [], 0
         if target == DONE:
             return
-    raise RuntimeError(f"Firesteel's worker ended with status {worker.wait()}; -9 may mean too little memory")
+    raise RuntimeError(
+        f"Firesteel's worker ended with status {worker.wait()}; -9 may mean too little memory"
+    )
+
+
+def hasten_the_next_task() -> None:
+    """Spares this process, which serves only Firesteel's session, most of PySpark's cost for a task.
+
+    Before each, it reads an archive's index again for every package that was imported from it.
+    After each, it collects garbage among all that was imported.
+    """
+    for path, finder in list(sys.path_importer_cache.items()):
+        if isinstance(finder, zipimport.zipimporter):
+            del sys.path_importer_cache[path]
+    if not gc.get_freeze_count():
+        gc.freeze()
 
 
 def run(stage: bytes, batches: Iterator[Any]) -> Iterator[Any]:
     context = TaskContext.get()
-    env = os.environ | {"GOMAXPROCS": str(context.cpus() if context else 1), "PYSPARK_PYTHON": sys.executable}
+    env = os.environ | {
+        "GOMAXPROCS": str(context.cpus() if context else 1),
+        "PYSPARK_PYTHON": sys.executable,
+    }
     command = [SparkFiles.get("firesteel"), "worker", SparkFiles.getRootDirectory()]
     # The worker ends when its input does, so it never outlives this process.
-    worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env, pipesize=BATCH_BYTES)
+    worker = subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env, pipesize=BATCH_BYTES
+    )
     assert worker.stdin and worker.stdout
     try:
         with contextlib.suppress(BrokenPipeError):  # its output says why
@@ -84,6 +108,7 @@ def run(stage: bytes, batches: Iterator[Any]) -> Iterator[Any]:
         with contextlib.suppress(BrokenPipeError):
             worker.stdin.close()
         worker.wait()
+        hasten_the_next_task()
 
 
 def command(stage: bytes) -> tuple[Callable[[Iterator[Any]], Iterator[Any]], StructType]:
