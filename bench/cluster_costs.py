@@ -41,7 +41,8 @@ def shuffling(rows: int, stages: int) -> str:
         f"SELECT id, {', '.join(f'xxhash64(id, {i}) AS c{i}' for i in range(4))} FROM range({rows})"
     )
     for i in range(stages):
-        sql = f"SELECT * EXCEPT (c{i}), max(c{i}) OVER (PARTITION BY c{i} % 1000) AS c{i} FROM ({sql})"
+        window = f"max(c{i}) OVER (PARTITION BY c{i} % 1000) AS c{i}"
+        sql = f"SELECT * EXCEPT (c{i}), {window} FROM ({sql})"
     return f"SELECT max(c0 ^ c1 ^ c2 ^ c3) FROM ({sql})"
 
 

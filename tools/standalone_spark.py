@@ -1,4 +1,4 @@
-"""A standalone Spark cluster on loopback: a master, workers and a Connect server, each a process."""
+"""A standalone Spark on loopback: a master, workers and a Connect server, each a process."""
 
 import contextlib
 import json
@@ -51,7 +51,7 @@ def kill(process: subprocess.Popen[bytes]) -> None:
 
 @dataclass
 class Cluster:
-    """It runs the `pyspark` package of an interpreter. Its logs and scratch files all lie in folder."""
+    """It runs the `pyspark` package of an interpreter. Its logs and files lie in folder."""
 
     python: str
     folder: Path
@@ -64,8 +64,8 @@ class Cluster:
     processes: list[subprocess.Popen[bytes]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        find = "import importlib.util as u; print(u.find_spec('pyspark').submodule_search_locations[0])"
-        self.home = Path(subprocess.check_output([self.python, "-c", find], text=True).strip())
+        find = "import importlib.util; print(importlib.util.find_spec('pyspark').origin)"
+        self.home = Path(subprocess.check_output([self.python, "-c", find], text=True)).parent
         self.master = f"spark://{HOST}:{self.master_port}"
         self.address = f"sc://localhost:{self.connect_port}"
 

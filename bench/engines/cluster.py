@@ -1,4 +1,4 @@
-"""Firesteel, Spark and Comet, each on a standalone Spark cluster with a one-core worker for each thread."""
+"""Firesteel, Spark and Comet, each on a standalone cluster of one-core workers."""
 
 import sys
 from collections.abc import Iterator

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -47,10 +48,13 @@ func handOverCluster(cmd *cobra.Command, options *session.Options) (flags []stri
 		return nil
 	}
 	options.Cluster.Close()
-	for _, name := range []string{"cluster", "cluster-binary", "cluster-token-file"} {
-		flags = append(flags, "--"+name+"="+cmd.Flag(name).Value.String())
+	for _, name := range []string{"cluster-binary", "cluster-token-file"} {
+		if cmd.Flag(name).Value.String() != "" {
+			path, _ := filepath.Abs(cmd.Flag(name).Value.String()) // it has just been opened; the script may change its folder
+			flags = append(flags, "--"+name+"="+path)
+		}
 	}
-	return flags
+	return append(flags, "--cluster="+cmd.Flag("cluster").Value.String())
 }
 
 func workerCommand() *cobra.Command {

@@ -157,6 +157,12 @@ func TestTasksSpill(t *testing.T) {
 	u.expect(sql, "SPILL_FAILED")
 }
 
+func TestAJoinThatSpillsKeepsItsTasksPartitionsApart(t *testing.T) {
+	u := newUser(t, t.TempDir(), &clustertest.Runner{Has: distribute.Capacity{Slots: 3, TaskMemory: 24 << 20, BroadcastBytes: 1 << 30}})
+	u.expect(`SELECT count(DISTINCT n), count(text) FROM (SELECT monotonically_increasing_id() AS n, text FROM range(0, 900000, 1, 3) a
+		JOIN (SELECT id * 3 AS k, repeat(md5(string(id)), 4) AS text FROM range(200000)) ON id = k)`, "200000 200000")
+}
+
 func (u user) write(sql string, write ast.Write) error {
 	write.Input = must(u.Parse(sql)).(*ast.Query).Relation
 	_, err := u.runStatement(&write)

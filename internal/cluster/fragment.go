@@ -34,7 +34,9 @@ func (f *fragment) Do(ctx context.Context, t *Task) error {
 	if err := f.bind(ctx, t); err != nil {
 		return err
 	}
-	options := exec.Options{Pool: exec.NewPool(1, t.Memory), Functions: builtin.Registry(), BatchRows: f.BatchRows, SpillFolder: t.SpillFolder}
+	options := exec.Options{
+		Pool: exec.NewPool(1, t.Memory), Functions: builtin.Registry(), BatchRows: f.BatchRows, SpillFolder: t.SpillFolder, IsTask: f.Tasks > 1,
+	}
 	if f.Python != nil {
 		settings, err := conf.NewStore(f.Python.Conf)
 		if err != nil {

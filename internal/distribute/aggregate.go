@@ -43,7 +43,7 @@ func (c *cutter) cutAggregate(original plan.Node, n *plan.Aggregate, d demand) p
 	return p.under(final)
 }
 
-// isFew reports whether one process gets through so many bytes sooner than a further stage would.
+// isFew reports whether the coordinator gets through so many bytes sooner than a further stage would.
 func (c *cutter) isFew(bytes float64) bool {
 	return bytes <= resultBytes && bytes*shuffleTime < float64(c.capacity.StageTime)
 }

@@ -19,11 +19,10 @@ func (c *cutter) cut(n plan.Node, d demand) piece {
 		return c.whole(n)
 	}
 	var p piece
-	if scalars, pinned := c.withScalars(n); pinned {
-		p = c.inOneProcess(scalars, d)
-		p.pinned = true
+	if scalars, asked := c.withScalars(n); asked.pinned {
+		p = c.inOneProcess(scalars, d).with(asked)
 	} else {
-		p = c.cutOperator(n, scalars, d)
+		p = c.cutOperator(n, scalars, d).with(asked)
 	}
 	if d.partitions && !p.wholePartitions {
 		p = c.single(p, n, d)

@@ -5,6 +5,9 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
+// rangeStages is how many more stages a sort needs in all tasks than in one.
+const rangeStages = 3
+
 // cutSort gives each task a range of the keys to sort.
 func (c *cutter) cutSort(n *plan.Sort, d demand) piece {
 	below := demand{need: d.need, partitions: n.WithinPartitions}.reading(plan.Exprs(n)...)
@@ -17,7 +20,7 @@ func (c *cutter) cutSort(n *plan.Sort, d demand) piece {
 		return p.under(n)
 	case n.Top > 0:
 		return c.single(p.under(n), &plan.Limit{Input: n.Input, Count: n.Top}, below).under(n)
-	case d.partitions || c.size(n).unique || c.isFew(c.bytes(n.Input, below)):
+	case d.partitions || c.size(n).unique || c.bytes(n.Input, below)*shuffleTime < rangeStages*float64(c.capacity.StageTime):
 		return c.single(p, n.Input, below).under(n)
 	}
 	sample := c.sample(p, n.Keys)

@@ -63,25 +63,25 @@ func (c *cutter) everywhere(n plan.Node, d demand) piece {
 	return p
 }
 
-// scalar is a subquery that any task can run, unless it is pinned.
+// scalar is a subquery that any task can run, unless its piece is pinned.
 type scalar struct {
-	*plan.Subquery
-	pinned bool
+	subquery *plan.Subquery
+	piece
 }
 
-// withScalars returns n with such subqueries, and whether one is pinned.
-func (c *cutter) withScalars(n plan.Node) (_ plan.Node, pinned bool) {
+// withScalars returns n with such subqueries, and what they ask of the process that runs it.
+func (c *cutter) withScalars(n plan.Node) (_ plan.Node, asked piece) {
 	n = mapSubqueries(n, func(subquery *plan.Subquery) *plan.Subquery {
 		known, ok := c.scalars[subquery]
 		if !ok {
 			p := c.everywhere(subquery.Query, demand{}).selecting(subquery.Query.Columns())
-			known = scalar{edit(subquery, func(s *plan.Subquery) { s.Query = p.node }), p.pinned}
+			known = scalar{edit(subquery, func(s *plan.Subquery) { s.Query = p.node }), p}
 			c.scalars[subquery] = known
 		}
-		pinned = pinned || known.pinned
-		return known.Subquery
+		asked = asked.with(known.piece)
+		return known.subquery
 	})
-	return n, pinned
+	return n, asked
 }
 
 type sharedKey struct {

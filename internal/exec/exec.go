@@ -41,6 +41,9 @@ type Options struct {
 	// SpillFolder is where what does not fit in memory goes; "" is the temporary folder.
 	SpillFolder string
 	Profile     *activity.Profile // filled in, if not nil
+	// IsTask says that other runs have the plan's other partitions, so a join that spills,
+	// and so merges this run's, must number the result as one of those.
+	IsTask bool
 	// WholePartitions stops [RunPartitions] from cutting any.
 	WholePartitions bool
 	// Partitions, if not nil, is set before the first row to how many the plan has, with rows or not.

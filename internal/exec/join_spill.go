@@ -106,10 +106,16 @@ func (j *join) probeSpilled(w *worker, left *flow, output []*plan.Column) (*flow
 			return p.run(2 * part)
 		}, nil
 	}
-	return &flow{
+	f := &flow{
 		columns: output, rows: file.rows() + j.spilled.rows(), partitions: 1, laborious: true,
 		phases: []phase{{len(parts), firstPartition, open}}, accounts: []*memory.Account{j.account},
-	}, nil
+	}
+	if at := slices.IndexFunc(left.phases, func(p phase) bool { return p.morsels > 0 }); w.IsTask && at >= 0 {
+		own := left.phases[at].partition(0)
+		f.renumber(func(int) int { return own })
+		f.partitions = left.partitions
+	}
+	return f, nil
 }
 
 // joinPart joins the blocks of some partitions, on one worker.

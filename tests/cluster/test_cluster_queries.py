@@ -8,6 +8,8 @@ import sys
 import tarfile
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from pyspark.errors import ArithmeticException, PythonException
 from pyspark.sql import Observation
@@ -37,7 +39,7 @@ def test_every_kind_of_exchange(spark, cluster):
         SELECT k, rank() OVER (PARTITION BY k % 1000 ORDER BY total) AS place, text FROM sums
         WHERE total > (SELECT min(total) FROM sums) ORDER BY k DESC"""
     plan = spark.sql("EXPLAIN " + query).first()[0]
-    for step in ("Partial aggregate", "shuffled by hash", "shuffled by the ranges", "all of stage"):
+    for step in ("Partial aggregate", "shuffled by hash", "all of stage"):
         assert step in plan
     before = len(cluster.status("jobs"))
     answer = spark.sql(query).toArrow()
@@ -45,6 +47,16 @@ def test_every_kind_of_exchange(spark, cluster):
     spark.conf.set("spark.firesteel.cluster.force", "false")
     assert "Stage" not in spark.sql("EXPLAIN " + query).first()[0]
     assert answer.num_rows == 399999 and answer.equals(spark.sql(query).toArrow())
+
+
+def test_a_large_sort_is_cut_into_ranges(spark, tmp_path):
+    rows = spark.range(4_000_000).selectExpr("id", "string(hash(id)) AS text").orderBy("text")
+    assert "shuffled by the ranges" in rows._explain_string()
+    rows.write.parquet(str(tmp_path / "t"))
+    parts = [pq.read_table(path)["text"] for path in sorted(tmp_path.glob("t/*.parquet"))]
+    assert len(parts) == 2 and all(len(part) > 1_200_000 for part in parts)
+    texts = pa.concat_arrays([part.combine_chunks() for part in parts])
+    assert len(texts) == 4_000_000 and texts.equals(texts.sort())
 
 
 def test_python_udfs_run_on_the_workers(spark, coordinator, tmp_path):
@@ -143,7 +155,8 @@ tableSpec: {tableName: t, schemaURI: schema, tableConfigURI: config}
 
 def test_submit_uses_the_cluster(binary, flags, tmp_path):
     (tmp_path / "job.py").write_text(
-        "from pyspark.sql import SparkSession\nSparkSession.builder.getOrCreate().range(9).explain()\n"
+        "from pyspark.sql import SparkSession\n"
+        "SparkSession.builder.getOrCreate().range(9).explain()\n"
     )
     env = os.environ | {"PYSPARK_PYTHON": sys.executable}
     printed = subprocess.check_output([binary, "submit", *flags, "job.py"], cwd=tmp_path, env=env)

@@ -85,7 +85,7 @@ def test_cancel_reaches_the_cluster(spark, cluster):
 
 
 def with_a_worker_killed(cluster, folder, run):
-    """Calls run with a function of a column that holds each task until one worker has been killed."""
+    """Calls run with a UDF that holds each task until one worker has been killed."""
     if cluster.executors() < 2:
         cluster.add_worker()
         cluster.wait_for(lambda: cluster.executors() == 2)

@@ -1,6 +1,6 @@
-"""What Spark's Python workers run: it passes a task's blocks to Firesteel's worker command, and back.
+"""What Spark's Python workers run: it passes a task's blocks to `firesteel worker`, and back.
 
-The coordinator sends this text, in a pickle that evaluates it, so it suits any Python that PySpark does.
+It travels as text, in a pickle that evaluates it, so it suits any Python that PySpark does.
 """
 
 import contextlib
@@ -38,7 +38,7 @@ def describe(batches: Iterator[Any]) -> Iterator[Any]:
 
 
 def feed(pipe: IO[bytes], stage: bytes, batches: Iterator[Any]) -> None:
-    """Sends the stage, the blocks, and last the task's number: the target of the one row without a block."""
+    """Sends the stage, the blocks, and the task's number: the target of the row without a block."""
     pipe.write(FRAME.pack(BLOCK, len(stage)) + stage)
     numbers = []
     for rows in batches:
@@ -75,7 +75,7 @@ def collect(worker: "subprocess.Popen[bytes]", pipe: IO[bytes]) -> Iterator[Any]
 
 
 def hasten_the_next_task() -> None:
-    """Spares this process, which serves only Firesteel's session, most of PySpark's cost for a task.
+    """Spares this process, which serves only our session, most of PySpark's cost for a task.
 
     Before each, it reads an archive's index again for every package that was imported from it.
     After each, it collects garbage among all that was imported.
@@ -112,6 +112,6 @@ def run(stage: bytes, batches: Iterator[Any]) -> Iterator[Any]:
 
 
 def command(stage: bytes) -> tuple[Callable[[Iterator[Any]], Iterator[Any]], StructType]:
-    """Returns what PySpark expects of a pickled mapInArrow. Without a stage, it describes the machine."""
+    """Returns what PySpark expects of a mapInArrow. Without a stage, it describes the machine."""
     schema = StructType().add("target", IntegerType()).add("block", BinaryType())
     return (lambda batches: run(stage, batches)) if stage else describe, schema

@@ -84,7 +84,9 @@ func (l *local) HandOver() (Receipt, error) { return nil, errors.ErrUnsupported 
 func (l *local) Accept(receipt Receipt) error {
 	for name, at := range receipt {
 		to := l.staging.staged(name)
-		if err := l.Store.MakeFolder(l.ctx, path.Dir(to)); err != nil {
+		if exists, _ := store.Exists(l.ctx, l.Store, to); exists { // any other trouble shows in the move
+			return taken(to)
+		} else if err := l.Store.MakeFolder(l.ctx, path.Dir(to)); err != nil {
 			return err
 		} else if err := l.Store.Move(l.ctx, at, to); err != nil {
 			return err
@@ -115,6 +117,8 @@ func (u *uploads) Accept(receipt Receipt) error {
 		upload, err := u.objects.Resume(at, token)
 		if err != nil {
 			return err
+		} else if u.sent[at] != nil {
+			return taken(at)
 		}
 		u.sent[at] = upload
 	}
