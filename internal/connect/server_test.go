@@ -25,11 +25,18 @@ type client struct {
 	pb.SparkConnectServiceClient
 	tb testing.TB
 	id string
+
+	engine *session.Engine
+	server *connect.Server
 }
 
 func newClient(tb testing.TB, options connect.Options) *client {
+	return newClientOf(tb, session.Options{}, options)
+}
+
+func newClientOf(tb testing.TB, engineOptions session.Options, options connect.Options) *client {
 	tb.Helper()
-	engine, err := session.NewEngine(session.Options{})
+	engine, err := session.NewEngine(engineOptions)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -45,7 +52,7 @@ func newClient(tb testing.TB, options connect.Options) *client {
 		tb.Fatal(err)
 	}
 	tb.Cleanup(func() { _ = connection.Close() })
-	return &client{pb.NewSparkConnectServiceClient(connection), tb, uuid.NewString()}
+	return &client{pb.NewSparkConnectServiceClient(connection), tb, uuid.NewString(), engine, server}
 }
 
 func (c *client) request(r *pb.Relation) *pb.ExecutePlanRequest {
