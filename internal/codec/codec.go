@@ -122,3 +122,10 @@ func FileError(condition sqlerr.Condition, path string, cause error) *sqlerr.Err
 	err.Message += " Cause: " + cause.Error() + "."
 	return err
 }
+
+// WindowRows returns how many of a block's rows, which have so many bytes, to decode
+// at once: as many as are wanted, unless they are long.
+func WindowRows(wanted int, rows, bytes int64) int64 {
+	const windowBytes = 8 << 20
+	return max(1, min(int64(wanted), windowBytes/max(bytes/max(rows, 1), 1)))
+}

@@ -160,7 +160,7 @@ func (s *aggregateSink) spill(w *worker) error {
 	if s.scatter == nil {
 		s.scatter = w.newScatter(t.spilled, t.account)
 	}
-	add := func(b *vector.Batch) error { return s.scatter.add(w, b, b.Columns[:len(t.keys)]) }
+	add := w.slim(func(b *vector.Batch) error { return s.scatter.add(w, b, b.Columns[:len(t.keys)]) })
 	for ; len(s.runs) > 0; s.runs = s.runs[1:] {
 		if err := cmp.Or(add(s.runs[0].Batch), t.account.Grow(-s.runs[0].Size())); err != nil {
 			return err

@@ -25,6 +25,8 @@ type flow struct {
 	laborious bool           // its morsels come from disk, and are worth making ahead of one worker
 	costly    bool           // even a few rows are worth several workers
 
+	workerBytes int64 // about what each worker's readers hold
+
 	// partitions counts Spark's partitions. A flow's morsels ascend through them.
 	partitions int
 	// accounts pay for what the flow reads, and are released when it is drained.
@@ -90,7 +92,12 @@ func (q *query) workers(f *flow, tasks int) int {
 	if f.serial || f.rows <= int64(q.morselRows()) && !f.costly {
 		return 1
 	}
-	return min(tasks, q.Pool.threads())
+	return min(tasks, q.workersFor(f.workerBytes))
+}
+
+// workersFor returns how many workers may hold so many bytes each.
+func (q *query) workersFor(bytes int64) int {
+	return int(min(int64(q.Pool.threads()), max(1, q.Pool.budget.Limit()/2/max(bytes, 1))))
 }
 
 // sink is one worker's part of an operator that accumulates.
@@ -124,7 +131,7 @@ func drain[S sink](w *worker, f *flow, newSink func() (S, error)) ([]S, error) {
 	for _, p := range f.phases {
 		morsels := &tickets{count: p.morsels}
 		err := w.fork(w.workers(f, p.morsels), func(w *worker, index int) error {
-			produce, err := p.open(w, func(b *vector.Batch) error { return sinks[index].push(w, b) })
+			produce, err := p.open(w, w.slim(func(b *vector.Batch) error { return sinks[index].push(w, b) }))
 			if err != nil {
 				return err
 			}

@@ -17,6 +17,7 @@ import (
 func (j *join) spillRight(w *worker, store *rowStore) error {
 	s := w.newScatter(j.spilled, j.account)
 	var b, keys vector.Batch
+	add := w.slim(func(b *vector.Batch) error { return s.add(w, b, pick(&keys, b, j.keyPositions).Columns) })
 	for i, c := range store.chunks {
 		if pick(&keys, c.Batch, j.keyPositions); j.isIn && hasNull(keys.Columns[0], c.Len) {
 			j.spilled.mutex.Lock()
@@ -28,7 +29,7 @@ func (j *join) spillRight(w *worker, store *rowStore) error {
 		}
 		err := w.inBatches(0, c.Len, func(from, n int) error {
 			b.Slice(c.Batch, from, n)
-			return s.add(w, &b, pick(&keys, &b, j.keyPositions).Columns)
+			return add(&b)
 		})
 		if err != nil {
 			return err

@@ -129,7 +129,7 @@ func (w *worker) produceAhead(p phase, allowed <-chan int, outputs []morselOutpu
 	run := func(morsel int) (err error) {
 		defer recoverInto(&err)
 		if produce == nil {
-			if produce, err = p.open(w, send); err != nil {
+			if produce, err = p.open(w, w.slim(send)); err != nil {
 				return err
 			}
 		}

@@ -15,6 +15,7 @@ const (
 // pace cuts f's batches short if exprs would make long sequences of them, so that
 // the arrays are used while they are in the cache, and take little memory.
 func (q *query) pace(f *flow, exprs []plan.Expr) {
+	q.startSlowly(f, exprs)
 	var outline *plan.Call
 	if !slices.ContainsFunc(exprs, func(e plan.Expr) bool {
 		return plan.Any(e, func(e plan.Expr) bool {

@@ -82,7 +82,7 @@ func (w *worker) drainPartitions(f *flow, mayCut bool, open func(partition int) 
 		err := w.fork(w.workers(f, partitions.count), func(w *worker, _ int) error {
 			out := partitionWriter{open: open}
 			defer out.abandon()
-			produce, err := p.open(w, out.write)
+			produce, err := p.open(w, w.slim(out.write))
 			if err != nil {
 				return err
 			}

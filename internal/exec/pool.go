@@ -69,7 +69,11 @@ func (p *Pool) give() {
 	}
 }
 
-func (p *Pool) threads() int { return cap(p.cores) }
+// threads returns the most workers of one query. Each needs buffers, so a small limit allows few.
+func (p *Pool) threads() int {
+	const workerBytes = 48 << 20
+	return int(min(int64(cap(p.cores)), max(2, p.budget.Limit()/workerBytes)))
+}
 
 // Limits returns the pool's threads and budget, for a sink that needs its share.
 func (p *Pool) Limits() (threads int, budget *memory.Budget) { return p.threads(), p.budget }

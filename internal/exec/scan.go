@@ -61,7 +61,7 @@ func (w *worker) startScan(node *plan.Scan, d demand) (*flow, error) {
 		return nil, err
 	}
 
-	f := &flow{partitions: 1, phases: []phase{{len(s.splits), s.partition, s.open}}}
+	f := &flow{workerBytes: s.bufferBytes(), partitions: 1, phases: []phase{{len(s.splits), s.partition, s.open}}}
 	f.columns, s.output = keep(s.columns, output.need)
 	for _, split := range s.splits {
 		f.rows, f.partitions = f.rows+split.Rows, split.Partition+1

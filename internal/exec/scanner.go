@@ -72,15 +72,20 @@ func (s *scan) open(w *worker, next push) (produce, error) {
 	return func(morsel int) error { return r.read(w, s.splits[morsel], next) }, nil
 }
 
-// reserveBuffers waits for, and reserves, about what one reader's pages and dictionaries take.
-func (s *scan) reserveBuffers(w *worker) error {
-	const valueBytes, columnBytes, mostOfLimit = 8, 1 << 20, 8
+// bufferBytes guesses what one reader's pages and dictionaries take.
+func (s *scan) bufferBytes() int64 {
+	const valueBytes, columnBytes = 8, 512 << 10
 	if len(s.splits) == 0 {
-		return nil
+		return 0
 	}
-	bytes := int64(len(s.columns)) * min(s.splits[0].Rows, columnBytes/valueBytes) * valueBytes
-	bytes = max(min(bytes, w.Pool.budget.Limit()/int64(mostOfLimit*w.Pool.threads())), 0)
-	w.awaitMemory(bytes)
+	return int64(len(s.columns)) * min(max(s.splits[0].Rows, 0), columnBytes/valueBytes) * valueBytes
+}
+
+// reserveBuffers waits for a reader's memory, and reserves it. Being a guess, it takes only a share of the limit.
+func (s *scan) reserveBuffers(w *worker) error {
+	const shares, largePages = 4, 4
+	bytes := min(s.bufferBytes(), w.Pool.budget.Limit()/int64(shares*w.workersFor(s.bufferBytes())))
+	w.awaitMemory(min(largePages*bytes, w.Pool.budget.Limit()/shares))
 	account := w.memory.Open("A scan")
 	w.onExit(account.Release)
 	return account.Grow(bytes)

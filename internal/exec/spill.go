@@ -60,9 +60,10 @@ const hashPartitions = 256
 
 // partitioner orders rows by a partition of their keys' hashes.
 type partitioner struct {
-	seed   uint64 // rows that one seed keeps together, another parts
-	hashes []uint64
-	order  []uint32
+	seed       uint64 // rows that one seed keeps together, another parts
+	hashes     []uint64
+	partitions []uint8 // of the rows so far
+	order      []uint32
 }
 
 // hashStarts says that partition p is the rows from p's entry up to the next.
@@ -70,28 +71,42 @@ type hashStarts [hashPartitions + 1]uint32
 
 // sort returns n rows by partition, borrowed, and otherwise in their order.
 func (p *partitioner) sort(keys []*vector.Vector, n int, starts *hashStarts) []uint32 {
-	p.hashes, p.order = sized(p.hashes, n), sized(p.order, n)
-	hashes, order := p.hashes, p.order
-	for i := range hashes {
-		hashes[i] = p.seed
+	p.note(keys, n)
+	return p.sortNoted(starts)
+}
+
+// note finds the partitions of n more rows.
+func (p *partitioner) note(keys []*vector.Vector, n int) {
+	p.hashes, p.partitions = sized(p.hashes, n), slices.Grow(p.partitions, n)[:len(p.partitions)+n]
+	for i := range p.hashes {
+		p.hashes[i] = p.seed
 	}
 	for _, column := range keys {
-		key.Combine(column, hashes)
+		key.Combine(column, p.hashes)
 	}
-	// Bits that key's tables do not use.
-	partitionOf := func(hash uint64) uint8 { return uint8(hash >> 24) }
+	partitions := p.partitions[len(p.partitions)-n:]
+	for i, hash := range p.hashes {
+		partitions[i] = uint8(hash >> 24) // bits that key's tables do not use
+	}
+}
+
+// sortNoted is sort for the rows that have been noted, which it then forgets.
+func (p *partitioner) sortNoted(starts *hashStarts) []uint32 {
+	p.order = sized(p.order, len(p.partitions))
+	order := p.order
 	var next [hashPartitions]uint32
-	for _, hash := range hashes {
-		next[partitionOf(hash)]++
+	for _, partition := range p.partitions {
+		next[partition]++
 	}
 	for partition, count := range next {
 		next[partition] = starts[partition]
 		starts[partition+1] = starts[partition] + count
 	}
-	for row, hash := range hashes {
-		order[next[partitionOf(hash)]] = uint32(row)
-		next[partitionOf(hash)]++
+	for row, partition := range p.partitions {
+		order[next[partition]] = uint32(row)
+		next[partition]++
 	}
+	p.partitions = p.partitions[:0]
 	return order
 }
 
@@ -157,66 +172,60 @@ type scatter struct {
 	most    int64 // the bytes that may wait
 
 	partitioner
-	waiting     [hashPartitions]*vector.Batch
+	waiting     *vector.Batch
 	bytes, held int64
 	buffer      spill.Buffer
 }
 
 func (w *worker) newScatter(file *hashFile, account *memory.Account) *scatter {
-	const enough = hashPartitions * 64 << 10 // blocks of this size cost little each
-	return &scatter{file: file, account: account, most: min(w.part()/2, enough)}
+	const enough = hashPartitions * 32 << 10 // blocks of this size cost little each
+	return &scatter{file: file, account: account, most: min(w.part()/2, enough), waiting: vector.NewBatch(file.types)}
 }
 
-// spareRoom allows for vectors that grow by doubling.
-const spareRoom = 2
-
 func (s *scatter) add(w *worker, b *vector.Batch, keys []*vector.Vector) error {
-	const valueBytes = 8
-	s.bytes += b.CopiedBytes(0, b.Len) + int64(b.Len*len(b.Columns))*valueBytes
+	const orderBytes, spareRoom = 5, 2 // vectors grow by doubling
+	s.bytes += b.CopiedBytes(0, b.Len) + int64(b.Len)*orderBytes
+	for _, column := range s.waiting.Columns {
+		s.bytes += int64(b.Len * max(column.Width(), 4))
+	}
 	if err := s.account.Resize(&s.held, max(s.held, spareRoom*s.bytes)); err != nil {
 		return err
 	}
-	var starts hashStarts
-	order := s.sort(keys, b.Len, &starts)
-	for p := range s.waiting {
-		if rows := order[starts[p]:starts[p+1]]; len(rows) > 0 {
-			if s.waiting[p] == nil {
-				s.waiting[p] = vector.NewBatch(s.file.types)
-			}
-			s.waiting[p].AppendRows(b, rows)
-		}
-	}
+	s.note(keys, b.Len)
+	s.waiting.Append(b)
 	if s.bytes < s.most {
 		return nil
+	}
+	if s.bytes > 2*s.most { // a large value leaves no large buffers
+		return s.close(w)
 	}
 	return s.flush(w)
 }
 
 func (s *scatter) flush(w *worker) error {
-	var batches []*vector.Batch
+	var starts hashStarts
 	var partitions []int
-	for p, b := range s.waiting {
-		if b != nil && b.Len > 0 {
-			batches, partitions = append(batches, b), append(partitions, p)
+	order := s.sortNoted(&starts)
+	for p := range hashPartitions {
+		if starts[p] < starts[p+1] {
+			partitions = append(partitions, p)
 		}
 	}
-	blocks := make([]spill.Block, len(batches))
-	if err := w.scratch.WriteAll(batches, blocks, &s.buffer); err != nil {
+	var out vector.Batch
+	blocks := make([]spill.Block, len(partitions))
+	err := w.scratch.WriteAll(blocks, func(i int) *vector.Batch {
+		out.Gather(s.waiting, order[starts[partitions[i]]:starts[partitions[i]+1]])
+		return &out
+	}, &s.buffer)
+	if err != nil {
 		return err
 	}
 	s.file.mutex.Lock()
 	for i, p := range partitions {
 		s.file.blocks[p] = append(s.file.blocks[p], blocks[i])
-		const evenShare = 4 // a partition that got far more keeps no memory
-		if empty(batches[i]); blocks[i].Bytes > evenShare*s.most/hashPartitions {
-			s.waiting[p] = nil
-		}
 	}
 	s.file.mutex.Unlock()
-	if s.bytes > 2*s.most { // nor does a large value
-		s.buffer = spill.Buffer{}
-		_ = s.account.Resize(&s.held, min(s.held, spareRoom*s.most)) // giving back cannot fail
-	}
+	empty(s.waiting)
 	s.bytes = 0
 	return w.wrote(blocks...)
 }
@@ -226,7 +235,6 @@ func (s *scatter) close(w *worker) error {
 	if err := s.flush(w); err != nil {
 		return err
 	}
-	clear(s.waiting[:])
-	s.buffer = spill.Buffer{}
+	s.waiting, s.buffer = vector.NewBatch(s.file.types), spill.Buffer{}
 	return s.account.Resize(&s.held, 0)
 }

@@ -52,7 +52,8 @@ type collector struct {
 
 func (c *collector) push(w *worker, b *vector.Batch) error {
 	account, last := c.store.account, c.last
-	if len(c.chunks) == 0 || last.morsel != w.morsel || last.Partition != b.Partition || last.Len+b.Len > w.morselRows() {
+	const leastFull = 1 << 20
+	if len(c.chunks) == 0 || last.Size() > max(c.least, leastFull) || last.morsel != w.morsel || last.Partition != b.Partition || last.Len+b.Len > w.morselRows() {
 		c.last = chunk{Batch: vector.NewBatch(c.store.types), morsel: w.morsel}
 		c.last.Partition = b.Partition
 		if last.Batch != nil && last.morsel == w.morsel {

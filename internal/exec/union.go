@@ -29,6 +29,7 @@ func (f *flow) append(other *flow) {
 	}
 	f.phases = append(f.phases, other.phases...)
 	f.accounts = append(f.accounts, other.accounts...)
+	f.workerBytes = max(f.workerBytes, other.workerBytes)
 	f.rows, f.serial, f.partitions = f.rows+other.rows, f.serial || other.serial, f.partitions+other.partitions
 }
 

@@ -70,7 +70,7 @@ func (q *Query) move(toBack bool) {
 // Otherwise the first few in line run or, past the limit, the first alone. One that
 // has stopped taking steps is passed over, so there is always a query that runs.
 func (q *Query) MustWait(bytes int64) bool {
-	const little, plentiful = 64, 3
+	const little, plentiful = 64, 8
 	b, inLine := q.budget, q.inLine.Load()
 	if !inLine && q.used.Load()+bytes <= b.room/little {
 		return false

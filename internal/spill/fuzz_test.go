@@ -22,7 +22,7 @@ func FuzzBlock(f *testing.F) {
 		want, file := vectortest.Values(random, column, int(rows)), New(folder)
 		defer file.Close()
 		block := fuzztest.Must(file.Write(&vector.Batch{Columns: []*vector.Vector{vector.Of(column, want...)}, Len: len(want)}, new(Buffer)))
-		changed, offset := []byte{0}, int64(at)%block.stored
+		changed, offset := []byte{0}, int64(at)%file.Size()
 		fuzztest.Must(file.file.ReadAt(changed, offset))
 		fuzztest.Must(file.file.WriteAt([]byte{changed[0] ^ flip}, offset))
 		got, err := file.Read(block, []*types.Type{column}, new(Buffer))

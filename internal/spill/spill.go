@@ -82,24 +82,24 @@ func (f *File) open() error {
 // Write adds a batch.
 func (f *File) Write(b *vector.Batch, buffer *Buffer) (Block, error) {
 	var block [1]Block
-	err := f.WriteAll([]*vector.Batch{b}, block[:], buffer)
+	err := f.WriteAll(block[:], func(int) *vector.Batch { return b }, buffer)
 	return block[0], err
 }
 
-// WriteAll adds batches, with few calls of the system, and fills in their blocks.
-func (f *File) WriteAll(batches []*vector.Batch, blocks []Block, buffer *Buffer) (err error) {
+// WriteAll adds a borrowed batch for each of blocks, with few calls of the system, and fills those in.
+func (f *File) WriteAll(blocks []Block, batch func(i int) *vector.Batch, buffer *Buffer) (err error) {
 	const enough = 256 << 10
 	if err := f.open(); err != nil {
 		return err
 	}
 	buffer.stored = buffer.stored[:0]
 	written := 0
-	for i, b := range batches {
-		if blocks[i], err = buffer.add(b); err != nil {
+	for i := range blocks {
+		if blocks[i], err = buffer.add(batch(i)); err != nil {
 			return f.failed(err)
 		}
 		size := int64(len(buffer.stored))
-		if size < enough && i+1 < len(batches) {
+		if size < enough && i+1 < len(blocks) {
 			continue
 		}
 		offset := f.size.Add(size) - size

@@ -56,7 +56,7 @@ func TestAnyBatchComesBack(t *testing.T) {
 				batches[i].Columns = append(batches[i].Columns, vectortest.Shaped(random, column, vectortest.Values(random, column, batches[i].Len)))
 			}
 		}
-		if err := f.WriteAll(batches, blocks, &buffer); err != nil {
+		if err := f.WriteAll(blocks, func(i int) *vector.Batch { return batches[i] }, &buffer); err != nil {
 			t.Fatal(err)
 		}
 		for i, block := range blocks {

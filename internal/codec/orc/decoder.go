@@ -20,6 +20,7 @@ type decoder struct {
 	columns []column
 
 	start, rows int64 // of the window, and in the stripe
+	most        int64 // rows in a window of the stripe
 	window      int
 }
 
@@ -53,6 +54,7 @@ func (d *decoder) Open(file store.File, layout codec.Layout, block int) error {
 			d.stripe = f.readStripe(file, block)
 		}
 		d.rows = f.blocks[block].Rows
+		d.most = codec.WindowRows(d.windowRows, d.rows, f.blocks[block].Bytes)
 	}), codec.ErrRead, f.uri)
 }
 
@@ -72,7 +74,7 @@ func (d *decoder) Lacks(i, _ int) bool { return d.columns[i].lacking }
 
 func (d *decoder) Next() (int, error) {
 	d.start += int64(d.window)
-	d.window = int(min(int64(d.windowRows), d.rows-d.start))
+	d.window = int(min(d.most, d.rows-d.start))
 	return d.window, nil
 }
 

@@ -17,6 +17,7 @@ type decoder struct {
 
 	file   store.File
 	block  int
+	most   int64  // rows in a window of this row group
 	spans  []span // the rows that are still to come
 	start  int64  // of the window
 	window int
@@ -48,13 +49,16 @@ func (d *decoder) Open(file store.File, layout codec.Layout, block int) error {
 		}
 		d.footer = f
 	}
+	var bytes int64
 	for i := range d.columns {
 		for _, l := range d.columns[i].leaves {
 			k := &f.chunks[block][l.leaf.leaf]
 			l.open(file, f.size, l.leaf, k)
 			l.chunkValues, l.entriesState = k.values, unconverted
+			bytes += k.plainSize
 		}
 	}
+	d.most = codec.WindowRows(d.windowRows, f.blocks[block].Rows, bytes)
 	d.spans = []span{{0, f.blocks[block].Rows}}
 	return nil
 }
@@ -74,7 +78,7 @@ func (d *decoder) Lacks(i, _ int) bool { return d.columns[i].lacking }
 func (d *decoder) Next() (int, error) {
 	if d.window = 0; len(d.spans) > 0 {
 		next := &d.spans[0]
-		d.start, d.window = next.from, int(min(int64(d.windowRows), next.to-next.from))
+		d.start, d.window = next.from, int(min(d.most, next.to-next.from))
 		if next.from += int64(d.window); next.from == next.to {
 			d.spans = d.spans[1:]
 		}

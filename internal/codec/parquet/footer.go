@@ -38,6 +38,7 @@ type footer struct {
 // chunk is one leaf column of one row group.
 type chunk struct {
 	start, size int64
+	plainSize   int64 // before compression
 	values      int64
 	nulls       int64 // -1 if unknown
 	distinct    int64
@@ -202,6 +203,8 @@ func (k *chunk) parseMetadata(c *cursor) {
 			k.codec = format.CompressionCodec(c.count())
 		case 5<<4 | tInt64:
 			k.values = c.varint()
+		case 6<<4 | tInt64:
+			k.plainSize = c.varint()
 		case 7<<4 | tInt64:
 			k.size = c.varint()
 		case 9<<4 | tInt64:
