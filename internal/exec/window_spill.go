@@ -13,9 +13,12 @@ import (
 // is a range of whole partitions, or one partition that is too large for that.
 func (x *windowing) spilled(w *worker, runs *sortedRuns, columns []*plan.Column, kept int) (*flow, error) {
 	outer := len(x.node.Partition)
-	inner := outer + max(len(x.node.Order), 1) // peers stay together; with no order, there is the place
-	if !x.worksInPieces(w) {
+	inner := len(runs.by.keys)
+	switch {
+	case !x.worksInPieces(w):
 		inner = outer
+	case len(x.node.Order) > 0 && x.readsPeers(w):
+		inner = outer + len(x.node.Order)
 	}
 	const withNeighbours = 3
 	ranges, err := runs.ranges(w, outer, inner, w.part()/withNeighbours)
@@ -49,6 +52,13 @@ func (x *windowing) spilled(w *worker, runs *sortedRuns, columns []*plan.Column,
 
 func (x *windowing) worksInPieces(w *worker) bool {
 	return !slices.ContainsFunc(x.node.Calls, func(c plan.WindowCall) bool { return !w.Functions.WorksInPieces(c.Call) })
+}
+
+func (x *windowing) readsPeers(w *worker) bool {
+	return slices.ContainsFunc(x.node.Calls, func(c plan.WindowCall) bool {
+		f := w.Functions.Window(c.Call.Name)
+		return f != nil && f.ReadsPeers || c.Frame.Range && (!c.Frame.Lower.Unbounded || !c.Frame.Upper.Unbounded)
+	})
 }
 
 // largePartition computes the calls of one partition a piece at a time.

@@ -27,6 +27,8 @@ type Window struct {
 	// InPieces says that the kernel needs only a row's frame if that is bounded, and
 	// [WindowRows.Outside]. Nil means that it needs whole partitions.
 	InPieces func(call *plan.AggregateCall) bool
+	// ReadsPeers says that the kernel reads [WindowRows.Peers], whatever its frame.
+	ReadsPeers bool
 
 	Null  func(b *Binding) bool
 	Label func(b *Binding) string
@@ -49,7 +51,7 @@ type WindowRows interface {
 	Outside() Outside
 }
 
-// Outside counts the rest of a partition. A piece does not split a run of peers.
+// Outside counts the rest of a partition. A piece splits a run of peers only if no call reads them.
 type Outside struct{ RowsBefore, PeersBefore, RowsAfter uint32 }
 
 // Span is the rows from From up to To, which is no smaller. In a list of frames

@@ -114,11 +114,12 @@ func ranking(name, doc, want string, result *types.Type, kernel function.WindowK
 			b.Args, b.Labels = nil, nil
 			return result, nil
 		},
-		Null:     function.NotNull,
-		Label:    function.Named(strings.ToUpper(name)),
-		Frame:    rowsSoFar,
-		InPieces: always,
-		Kernel:   kernel,
+		Null:       function.NotNull,
+		Label:      function.Named(strings.ToUpper(name)),
+		Frame:      rowsSoFar,
+		InPieces:   always,
+		ReadsPeers: true,
+		Kernel:     kernel,
 	}
 }
 
