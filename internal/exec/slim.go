@@ -41,7 +41,7 @@ func (q *query) slim(next push) push {
 // startSlowly cuts f's first batches short if exprs compute text, and lets them
 // grow for as long as that text takes little memory.
 func (q *query) startSlowly(f *flow, exprs []plan.Expr) {
-	const firstRows, growth = 16, 4
+	const firstRows, growth = 16, 2
 	if !slices.ContainsFunc(exprs, func(e plan.Expr) bool {
 		return plan.Any(e, func(e plan.Expr) bool {
 			_, isCall := e.(*plan.Call)

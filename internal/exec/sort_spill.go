@@ -146,9 +146,9 @@ func (s *sortedRuns) ranges(w *worker, outer, inner int, bytes int64) ([][]bound
 	if err != nil {
 		return nil, err
 	}
-	// A range reads a block of each run in vain, so it must not be much smaller than those.
+	// A range reads a block of each run in vain, so it should not be much smaller than those.
 	_, all := sizeOf(s.blocks)
-	bytes = max(bytes, all/int64(len(s.blocks))*int64(len(s.ends))/4)
+	bytes = max(bytes, min(all/int64(len(s.blocks))*int64(len(s.ends))/4, max(2*bytes, 128<<10)))
 	precedes := s.precedes()
 	// nextValue takes the samples that agree with the first in some keys.
 	nextValue := func(samples *[]uint32, keys int) (value []uint32, size int64) {
