@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"math/rand/v2"
 	"slices"
 	"sort"
 	"sync"
@@ -85,6 +86,9 @@ func (s *sortedRuns) addRun(w *worker, store *rowStore) error {
 	first := all.Columns[s.by.positions[0]]
 	for out, compare := new(vector.Batch), key.Comparer(first.Type); len(rows) > 0; rows = rows[out.Len:] {
 		n := min(blockRows, len(rows))
+		if blocks == nil { // or else runs that are alike would all be sampled at the same places
+			n = 1 + rand.IntN(n)
+		}
 		if s.grouped {
 			n = sort.Search(n, func(i int) bool { return compare(first, int(rows[0]), first, int(rows[i])) != 0 })
 		}
