@@ -52,7 +52,7 @@ func registerHLL(r *function.Registry) {
 			return r.accumulator(call, 1), nil
 		},
 	})
-	r.AddScalars(function.Scalar{
+	addReaders(r, function.Scalar{
 		Name:    "hll_sketch_estimate",
 		Doc:     "Returns the number of distinct values that an HLL sketch estimates.",
 		Example: function.Example{SQL: "hll_sketch_estimate(hll_sketch_agg(x))" + threeValues, Want: "3"},

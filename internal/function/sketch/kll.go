@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/datasketches-go/common"
 	"github.com/apache/datasketches-go/kll"
+
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/function/aggregate"
 	"github.com/firesteel-sql/firesteel/internal/plan"
@@ -63,7 +64,7 @@ func (f kllFamily[T]) register(r *function.Registry) {
 		Null:        function.NotNull,
 		Accumulator: func(call *plan.AggregateCall) (function.Accumulator, error) { return f.accumulator(call, false), nil },
 	})
-	r.AddScalars(
+	addReaders(r,
 		f.reader("get_n", "the number of values in a KLL sketch", counted, types.Long,
 			func(s *kll.ItemsSketch[T]) (types.Value, error) { return int64(s.GetN()), nil }),
 		f.reader("to_string", "a description of a KLL sketch",

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/apache/datasketches-go/kll"
+
 	"github.com/firesteel-sql/firesteel/internal/cast"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )

@@ -187,7 +187,8 @@ func (s *summary) Add(in *aggregate.Input, from, to int) (err error) {
 	return err
 }
 
-func (s *summary) combine(sketch []byte) error {
+func (s *summary) combine(sketch []byte) (err error) {
+	defer catchDamage(&err)
 	if s.combined.add == nil {
 		s.combined = s.recipe.combine()
 	}
@@ -196,7 +197,8 @@ func (s *summary) combine(sketch []byte) error {
 }
 
 // finish passes the sketch of rows through the combination, as Spark's last stage does.
-func (s *summary) finish() ([]byte, error) {
+func (s *summary) finish() (_ []byte, err error) {
+	defer catchDamage(&err)
 	if s.build != nil && s.built.add == nil && s.combined.add == nil {
 		s.built = s.build()
 	}

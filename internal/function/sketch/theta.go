@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/apache/datasketches-go/theta"
+
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/function/aggregate"
 	"github.com/firesteel-sql/firesteel/internal/plan"
@@ -64,7 +65,7 @@ func registerTheta(r *function.Registry) {
 			return (&recipe{combine: func() combination { return thetaIntersection(call.Name) }}).accumulator(call, 1), nil
 		},
 	})
-	r.AddScalars(function.Scalar{
+	addReaders(r, function.Scalar{
 		Name:    "theta_sketch_estimate",
 		Doc:     "Returns the number of distinct values that a Theta sketch estimates.",
 		Example: estimated,

@@ -66,7 +66,7 @@ func registerTopK(r *function.Registry) {
 		Null:        function.NotNull,
 		Accumulator: newTopK,
 	})
-	r.AddScalars(function.Scalar{
+	addReaders(r, function.Scalar{
 		Name:     "approx_top_k_estimate",
 		Doc:      "Returns the k most frequent values of a sketch, and their counts.",
 		Example:  estimated,
@@ -241,7 +241,8 @@ func (t *topK) read(data []byte) (items *frequencies.ItemsSketch[item], nulls in
 	return items, nulls, err
 }
 
-func (t *topK) merge(tracked int32, data []byte) error {
+func (t *topK) merge(tracked int32, data []byte) (err error) {
+	defer catchDamage(&err)
 	items, nulls, err := t.read(data)
 	switch {
 	case err != nil || tracked <= 0: // a state of no sketches has no size

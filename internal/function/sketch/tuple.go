@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/datasketches-go/theta"
 	"github.com/apache/datasketches-go/tuple"
+
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/function/aggregate"
 	"github.com/firesteel-sql/firesteel/internal/plan"
@@ -60,7 +61,7 @@ func (f tupleFamily[T, Total]) register(r *function.Registry) {
 			f.example("tuple_union_agg_#(s)", each, "3"), 1, serialized, lgSizeParam, modeParam),
 		declare("tuple_intersection_agg_", "Returns the intersection of Tuple sketches.",
 			f.example("tuple_intersection_agg_#(s)", each, "0"), 1, serialized, modeParam))
-	r.AddScalars(
+	addReaders(r,
 		f.property("estimate", "the number of distinct keys that a Tuple sketch estimates", "3.0", (*tuple.CompactSketch[*keySummary[T]]).Estimate),
 		f.property("theta", "the share of its keys that a Tuple sketch holds", "1.0", (*tuple.CompactSketch[*keySummary[T]]).Theta),
 		function.Scalar{
@@ -73,7 +74,7 @@ func (f tupleFamily[T, Total]) register(r *function.Registry) {
 			Kernel:  function.BinaryFallible(f.summarize),
 		})
 	for _, isTheta := range []bool{false, true} {
-		r.AddScalars(f.operation("union", "4", isTheta, lgSizeParam, modeParam),
+		addReaders(r, f.operation("union", "4", isTheta, lgSizeParam, modeParam),
 			f.operation("intersection", "2", isTheta, modeParam), f.operation("difference", "1", isTheta))
 	}
 }
