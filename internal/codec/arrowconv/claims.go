@@ -19,6 +19,13 @@ const (
 type header struct {
 	data []byte
 	room int
+	*views
+}
+
+// views counts the columns of string views, whose number of buffers each batch must state.
+type views struct {
+	inBatch      int
+	inDictionary map[uint64]int // by id
 }
 
 func (h *header) uint32(at int) int { return int(binary.LittleEndian.Uint32(h.data[at:])) }
@@ -54,8 +61,10 @@ func (h *header) metadata(table, field int) {
 	}
 }
 
-func (h *header) columns(table, field, depth int) {
-	const name, children, metadata = 0, 5, 6
+// columns returns how many columns of views a batch has for them.
+func (h *header) columns(table, field, depth int) (views int) {
+	const name, kind, dictionary, children, metadata = 0, 2, 4, 5, 6
+	const binaryView, stringView = 23, 24
 	first, n := h.list(table, field, 4)
 	if n > 0 && depth > maxTypeDepth {
 		panic(fmt.Sprintf("its types are nested more than %d deep", maxTypeDepth))
@@ -64,14 +73,35 @@ func (h *header) columns(table, field, depth int) {
 		column := h.follow(first + 4*i)
 		h.list(column, name, 1)
 		h.metadata(column, metadata)
-		h.columns(column, children, depth+1)
+		own := h.columns(column, children, depth+1)
+		if at := h.field(column, kind); at > 0 && (h.data[at] == binaryView || h.data[at] == stringView) {
+			own++
+		}
+		if at := h.field(column, dictionary); at > 0 {
+			id := h.id(h.follow(at))
+			h.inDictionary[id] = max(h.inDictionary[id], own)
+		} else {
+			views += own
+		}
 	}
+	return views
 }
 
-func (h *header) batch(table int) {
+// id returns the first field of a table about a dictionary.
+func (h *header) id(table int) uint64 {
+	if at := h.field(table, 0); at > 0 {
+		return binary.LittleEndian.Uint64(h.data[at:])
+	}
+	return 0
+}
+
+func (h *header) batch(table, views int) {
 	const buffers, textBufferCounts = 2, 4
 	_, most := h.list(table, buffers, 16)
 	first, n := h.list(table, textBufferCounts, 8)
+	if n < views {
+		panic("a batch does not count its buffers of text")
+	}
 	for i := range n {
 		if binary.LittleEndian.Uint64(h.data[first+8*i:]) > uint64(most) {
 			panic("a column claims more buffers than its batch has")
@@ -80,13 +110,13 @@ func (h *header) batch(table int) {
 }
 
 // checkClaims follows Arrow's Message.fbs and Schema.fbs.
-func checkClaims(data []byte) {
+func (v *views) checkClaims(data []byte) {
 	const (
 		kindField, contentField, metadataField = 1, 2, 4
 		schema, dictionary, batch              = 1, 2, 3
 		sharing                                = 16 // a writer may store a repeated string once
 	)
-	h := header{data, sharing * len(data)}
+	h := header{data, sharing * len(data), v}
 	message := h.follow(0)
 	h.metadata(message, metadataField)
 	kind, content := h.field(message, kindField), h.field(message, contentField)
@@ -95,14 +125,14 @@ func checkClaims(data []byte) {
 	}
 	switch content = h.follow(content); data[kind] {
 	case schema:
-		h.columns(content, 1, 1)
+		v.inBatch = max(v.inBatch, h.columns(content, 1, 1))
 		h.metadata(content, 2)
 	case dictionary:
 		if values := h.field(content, 1); values > 0 {
-			h.batch(h.follow(values))
+			h.batch(h.follow(values), v.inDictionary[h.id(content)])
 		}
 	case batch:
-		h.batch(content)
+		h.batch(content, v.inBatch)
 	}
 }
 

@@ -2,13 +2,16 @@ package arrowconv_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/firesteel-sql/firesteel/internal/codec/arrowconv"
 	"github.com/firesteel-sql/firesteel/internal/fuzztest"
@@ -30,6 +33,16 @@ func FuzzStream(f *testing.F) {
 		if builder.Append(&vector.Batch{Columns: []*vector.Vector{vector.Of(field.Type, values...)}, Len: len(values)}) == nil {
 			f.Add(fuzztest.Must(builder.Stream()))
 		}
+	}
+	for _, coded := range []arrow.DataType{arrow.BinaryTypes.StringView, &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String}} {
+		schema := arrow.NewSchema([]arrow.Field{{Name: "c", Type: coded}}, nil)
+		record, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(`[{"c": "longer than a view holds"}]`))
+		var stream bytes.Buffer
+		fuzztest.Must(0, cmp.Or(err, ipc.NewWriter(&stream, ipc.WithSchema(schema), ipc.WithLZ4()).Write(record)))
+		if _, _, err := arrowconv.ReadStream(stream.Bytes(), nil); err != nil {
+			f.Error(err)
+		}
+		f.Add(stream.Bytes())
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		fuzztest.Check(t, func() error {

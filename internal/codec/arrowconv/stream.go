@@ -36,7 +36,7 @@ func (r *Builder) AppendStream(dst []byte) ([]byte, error) {
 func ReadStream(data []byte, schema types.Schema) (_ types.Schema, batches []*vector.Batch, err error) {
 	defer recoverInvalid(&err)
 	allocator := &boundedAllocator{room: min(len(data)*maxCompressionRatio, maxDecompressedBytes)}
-	reader, err := ipc.NewReaderFromMessageReader(&messages{data[:len(data):len(data)]}, ipc.WithAllocator(allocator))
+	reader, err := ipc.NewReaderFromMessageReader(&messages{data[:len(data):len(data)], views{inDictionary: map[uint64]int{}}}, ipc.WithAllocator(allocator))
 	if err != nil {
 		return nil, nil, invalid("%v", err)
 	}
@@ -62,7 +62,10 @@ func ReadStream(data []byte, schema types.Schema) (_ types.Schema, batches []*ve
 }
 
 // messages splits a stream that is in memory, where Arrow's own reader would copy it.
-type messages struct{ rest []byte }
+type messages struct {
+	rest []byte
+	views
+}
 
 func (m *messages) Message() (*ipc.Message, error) {
 	if len(m.rest) == 0 {
@@ -76,7 +79,7 @@ func (m *messages) Message() (*ipc.Message, error) {
 		return nil, io.EOF
 	}
 	header := memory.NewBufferBytes(m.take(int64(size)))
-	checkClaims(header.Bytes())
+	m.checkClaims(header.Bytes())
 	body := m.take(ipc.NewMessage(header, memory.NewBufferBytes(nil)).BodyLen())
 	return ipc.NewMessage(header, memory.NewBufferBytes(body)), nil
 }

@@ -101,7 +101,7 @@ func newHLLAccumulator(call *plan.AggregateCall) (function.Accumulator, error) {
 
 func readHLL(name string, data []byte) (hll.HllSketch, error) {
 	return decoded(errInvalidHLL, name, data, func(data []byte) (hll.HllSketch, error) {
-		if int32(data[lgKByte]) > hllSize.most || int32(data[lgSlotsByte]) > hllSize.most || claimedValues(data) > len(data)/4 {
+		if hllSize.check(name, int32(data[lgKByte])) != nil || int32(data[lgSlotsByte]) > hllSize.most || claimedValues(data) > len(data)/4 {
 			return nil, errMalformed
 		}
 		return hll.NewHllSketchFromSlice(data, true)
