@@ -32,13 +32,14 @@ func ParseIntervalText(text string, legacy bool) (types.Value, *types.Type, erro
 // ParseIntervalUnits reads INTERVAL 1 DAY -'2' HOURS. Each amount is a number or
 // a string's content, with any sign that was written before it.
 func ParseIntervalUnits(amounts, unitNames []string, legacy bool) (types.Value, *types.Type, error) {
-	text := ""
+	var terms strings.Builder
 	for i, amount := range amounts {
 		if strings.ToLower(amount) != strings.ToUpper(amount) {
 			return nil, nil, errNotANumber.New("value", amount)
 		}
-		text += " " + foldSigns(amount) + " " + unitNames[i]
+		terms.WriteString(" " + foldSigns(amount) + " " + unitNames[i])
 	}
+	text := terms.String()
 	s, err := parseUnits(text)
 	if err != nil {
 		return nil, nil, whileParsing(err)

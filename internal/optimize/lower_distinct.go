@@ -1,6 +1,7 @@
 package optimize
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/plan"
@@ -88,18 +89,19 @@ func (o *optimizer) expandDistinct(n *plan.Aggregate, calls []*plan.AggregateCal
 	stages.key(x.tag)
 	for i, call := range calls {
 		rows, tagged := x.copyFor(call)
-		argument := func(arg plan.Expr) plan.Expr { return x.carry(rows, onlyIf(call.Filter, arg)) }
 		if call.Distinct {
-			final := overColumns(call, func(arg plan.Expr) plan.Expr { return stages.key(argument(arg)) })
+			final := overColumns(call, func(arg plan.Expr) plan.Expr {
+				return stages.key(x.carry(&rows.shared, &x.shared, onlyIf(call.Filter, arg)))
+			})
 			if final.Filter = tagged; call.Filter != nil {
-				final.Filter = stages.key(x.carry(rows, call.Filter))
+				final.Filter = stages.key(x.carry(&rows.own, nil, call.Filter))
 			}
 			stages.finish(n.Aggregates[i].Column, final, nil)
 			continue
 		}
-		whole := overColumns(call, argument)
+		whole := overColumns(call, func(arg plan.Expr) plan.Expr { return x.carry(&rows.own, nil, onlyIf(call.Filter, arg)) })
 		if whole.Filter = tagged; call.Filter != nil {
-			whole.Filter = x.carry(rows, call.Filter)
+			whole.Filter = x.carry(&rows.own, nil, call.Filter)
 		}
 		only, ok := o.call("first", stages.partial(whole)).(*plan.AggregateCall)
 		if !ok {
@@ -122,12 +124,15 @@ type expansion struct {
 	*optimizer
 	tag    *plan.Column
 	copies []*rowCopy
+	// shared holds the arguments of DISTINCT calls, each copy's in turn. With a
+	// column for each, the work for a row would be quadratic in the calls.
+	shared []*plan.Column
 }
 
-// rowCopy is one copy of each row: the items are null in every other copy.
+// rowCopy is one copy of each row. A column that it has no item for is null.
 type rowCopy struct {
-	reader *plan.AggregateCall // the first call that reads it
-	items  []plan.Item
+	reader      *plan.AggregateCall // the first call that reads it
+	own, shared []plan.Item
 }
 
 // copyFor returns the copy that a call reads, and the condition that picks it.
@@ -143,29 +148,32 @@ func (x *expansion) copyFor(call *plan.AggregateCall) (*rowCopy, plan.Expr) {
 
 func tagValue(i int) plan.Expr { return &plan.Literal{Value: int32(i), Result: types.Int} }
 
-// carry returns the column that holds e in a copy.
-func (x *expansion) carry(c *rowCopy, e plan.Expr) plan.Expr {
-	i := slices.IndexFunc(c.items, func(item plan.Item) bool { return plan.SameExpr(item.Expr, e) })
-	if i < 0 {
-		column := x.IDs.New(types.Field{Name: "argument", Type: e.Type(), Nullable: true})
-		i, c.items = len(c.items), append(c.items, plan.Item{Column: column, Expr: e})
+// carry returns the column that holds e among a copy's items. It is one of pool, if there is a pool.
+func (x *expansion) carry(items *[]plan.Item, pool *[]*plan.Column, e plan.Expr) plan.Expr {
+	if i := slices.IndexFunc(*items, func(item plan.Item) bool { return plan.SameExpr(item.Expr, e) }); i >= 0 {
+		return (*items)[i].Column
 	}
-	return c.items[i].Column
+	pool = cmp.Or(pool, new([]*plan.Column))
+	taken := plan.SetOf(plan.ItemColumns(*items))
+	i := slices.IndexFunc(*pool, func(c *plan.Column) bool { return !taken[c.ID] && types.Equal(c.Type(), e.Type()) })
+	if i < 0 {
+		i, *pool = len(*pool), append(*pool, x.IDs.New(types.Field{Name: "argument", Type: e.Type(), Nullable: true}))
+	}
+	*items = append(*items, plan.Item{Column: (*pool)[i], Expr: e})
+	return (*pool)[i]
 }
 
 // node returns the Expand, which outputs keys as copied.
 func (x *expansion) node(input plan.Node, keys, copied []*plan.Column) plan.Node {
-	n := &plan.Expand{Input: input, Output: append(slices.Clip(copied), x.tag)}
-	for i, own := range x.copies {
-		n.Output = append(n.Output, plan.ItemColumns(own.items)...)
-		row := append(columnExprs(keys), tagValue(i))
-		for _, c := range x.copies {
-			for _, item := range c.items {
-				if c != own {
-					item.Expr = plan.Null(item.Expr.Type())
-				}
-				row = append(row, item.Expr)
-			}
+	carried := slices.Clip(x.shared)
+	for _, c := range x.copies {
+		carried = append(carried, plan.ItemColumns(c.own)...)
+	}
+	n := &plan.Expand{Input: input, Output: slices.Concat(copied, []*plan.Column{x.tag}, carried)}
+	for i, c := range x.copies {
+		row, values := append(columnExprs(keys), tagValue(i)), definitions(slices.Concat(c.shared, c.own))
+		for _, column := range carried {
+			row = append(row, cmp.Or[plan.Expr](values[column.ID], plan.Null(column.Type())))
 		}
 		n.Rows = append(n.Rows, row)
 	}

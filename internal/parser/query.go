@@ -58,6 +58,7 @@ func (p *parser) withClause() *ast.With {
 	with := &ast.With{Recursive: p.peek(1).isIdentifier() && p.peek(1).key != "AS" && p.accept("RECURSIVE")}
 	seen := map[string]bool{}
 	with.Tables = list(p, func() ast.CTE {
+		p.link(len(seen))
 		at := p.at
 		table := p.commonTable()
 		if seen[table.Name] {

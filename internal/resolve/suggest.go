@@ -51,9 +51,11 @@ func csvHint(name string, candidates []*attribute) string {
 }
 
 func nearestFirst(name string, candidates []string) []string {
+	const mostCompared = 256 // the distance takes quadratic time
+	start := func(name string) []rune { return []rune(name[:min(len(name), mostCompared)]) }
 	distance := make(map[string]int, len(candidates))
 	for _, candidate := range candidates {
-		distance[candidate] = editDistance([]rune(name), []rune(candidate))
+		distance[candidate] = editDistance(start(name), start(candidate))
 	}
 	slices.SortStableFunc(candidates, func(a, b string) int { return distance[a] - distance[b] })
 	return candidates
