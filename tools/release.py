@@ -32,7 +32,7 @@ def run(*command: str | Path, **env: str) -> bytes:
 def common_files(work: Path) -> dict[str, bytes]:
     """Returns what every archive holds."""
     names = ["README.md", "CHANGELOG.md", "LICENSE", "NOTICE"]
-    names += sorted(f"docs/{page.name}" for page in (ROOT / "docs").glob("*.*"))
+    names += sorted(str(page.relative_to(ROOT)) for page in (ROOT / "docs").rglob("*.*"))
     files = {name: (ROOT / name).read_bytes() for name in names}
     system, processor = run("go", "env", "GOHOSTOS", "GOHOSTARCH").decode().split()
     binary = work / "firesteel"
