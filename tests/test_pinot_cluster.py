@@ -130,7 +130,7 @@ def test_the_guide(spark, binary, capsys, request):
     guide = (Path(__file__).parent.parent / "docs" / "pinot.md").read_text()
     scope, printed = {"spark": spark}, ""
     environment = os.environ | {"PATH": f"{binary.parent}:{os.environ['PATH']}"}
-    for language, code in re.findall(r"```(\w+)\n(.*?)```", guide, re.DOTALL):
+    for language, code in re.findall(r"```(\w+)[^\n]*\n(.*?)```", guide, re.DOTALL):
         if language == "python":
             exec(code, scope)
             printed = capsys.readouterr().out
