@@ -17,6 +17,7 @@ type directMap struct {
 
 	emptied  bool // since the last refill
 	complete bool // it holds every key, so one that it lacks is new
+	tooLarge bool // some batch has needed more entries than it may have
 
 	credit int // the rows since the array was last emptied, which pay for emptying it again
 	skip   int // batches until the next try
@@ -29,6 +30,7 @@ type digit struct {
 	values     []int64
 	valid      vector.Bitmap
 	reader     integers
+	nullCodes  []uint32
 }
 
 const maxDirectEntries = 1 << 22
@@ -37,6 +39,8 @@ const maxDirectEntries = 1 << 22
 func (d *digit) radix() uint64 {
 	return min(d.span.size(), maxDirectEntries) + uint64(one(d.dictionary == 0))
 }
+
+func (m *directMap) size() int64 { return int64(4 * cap(m.numbers)) }
 
 func (m *directMap) forget() {
 	m.numbers = m.numbers[:0]
@@ -82,6 +86,7 @@ func (m *directMap) fit(keys []*vector.Vector) bool {
 		}
 		changed = changed || d.dictionary != dictionary || d.span != span || d.implied != implied
 		if entries *= d.radix(); entries > maxDirectEntries {
+			m.tooLarge = true
 			return false
 		}
 	}
@@ -136,11 +141,11 @@ var noRoom = span{0, 0}
 // that a join takes from one table all have the same codes.
 func isImplied(keys []*vector.Vector, c int) bool {
 	own := keys[c]
-	if own.Shape != vector.Dict || own.Dict.ID == 0 {
+	if !isCoded(own) {
 		return false
 	}
 	for k, other := range keys {
-		if (k < c || !usesCodes(own)) && usesCodes(other) && slices.Equal(own.Codes[:own.Len], other.Codes[:other.Len]) {
+		if (k < c || !usesCodes(own)) && usesCodes(other) && sameCodes(own, other) {
 			return true
 		}
 	}
@@ -149,7 +154,7 @@ func isImplied(keys []*vector.Vector, c int) bool {
 
 func usesCodes(v *vector.Vector) bool {
 	const smallDictionary = 1024 // past it, integers are a steadier digit than their codes
-	return v.Shape == vector.Dict && v.Dict.ID != 0 && (v.Dict.Len <= smallDictionary || !isInteger(v.Type))
+	return isCoded(v) && (v.Dict.Len <= smallDictionary || !isInteger(v.Type))
 }
 
 func (d *digit) fit(v *vector.Vector) bool {
@@ -164,8 +169,10 @@ func (d *digit) fit(v *vector.Vector) bool {
 		d.dictionary, d.span = 0, emptySpan
 	}
 	d.values, d.valid = d.reader.read(v)
-	needed := d.span.union(spanOf(d.values, d.valid))
-	if needed != d.span {
+	if d.span.holds(d.values) { // what lies under a null mostly does too
+		return true
+	}
+	if needed := d.span.union(spanOf(d.values, d.valid)); needed != d.span {
 		// With a margin, so that the next new extreme does not empty the map.
 		margin := int64(needed.size() / 8)
 		d.span = needed.union(span{needed.low - margin, needed.high + margin})
@@ -181,17 +188,17 @@ func (d *digit) add(v *vector.Vector, codes []uint32) {
 		for i, code := range v.Codes[:len(codes)] {
 			codes[i] = codes[i]*radix + code
 		}
-	case d.valid == nil:
+	default:
+		for i := range d.valid.Nulls(len(codes)) {
+			d.nullCodes = append(d.nullCodes, codes[i]*radix+radix-1)
+		}
 		for i, x := range d.values[:len(codes)] {
 			codes[i] = codes[i]*radix + uint32(x-low)
 		}
-	default:
-		for i, x := range d.values[:len(codes)] {
-			place := uint32(x - low)
-			if !d.valid.Get(i) {
-				place = radix - 1
-			}
-			codes[i] = codes[i]*radix + place
+		nullCodes := d.nullCodes
+		for i := range d.valid.Nulls(len(codes)) {
+			codes[i], nullCodes = nullCodes[0], nullCodes[1:]
 		}
+		d.nullCodes = d.nullCodes[:0]
 	}
 }

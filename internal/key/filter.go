@@ -163,6 +163,7 @@ type Tester struct {
 	words  words
 	picked vector.Vector
 	passed []uint32
+	mask   []uint64
 }
 
 // Select returns those of rows, or of all if it is nil, where v may be in the
@@ -176,12 +177,9 @@ func (t *Tester) Select(v *vector.Vector, rows []uint32) []uint32 {
 	t.passed = sized(t.passed, len(values)+1)
 	passed := t.passed[:simd.SelectMembers(t.passed, values, &t.Filter.members)]
 	if valid != nil {
-		kept := 0
-		for _, row := range passed {
-			passed[kept] = row
-			kept += one(valid.Get(int(row)))
-		}
-		passed = passed[:kept]
+		t.mask = sized(t.mask, vector.Words(len(passed)))
+		simd.MaskMembers(t.mask, passed, valid)
+		passed = passed[:simd.SelectMasked(passed, passed, t.mask)]
 	}
 	if rows != nil {
 		for i, row := range passed {

@@ -17,25 +17,27 @@ type Grouper struct {
 	// Lookups counts the runs and rows that were looked up, in any way.
 	Lookups int
 
-	direct directMap
-	ids    []uint32
-	starts []uint8
-	rows   []uint32
-	rowIDs []uint32
-	picked vector.Batch
-	skip   int // batches until runs are looked for again
+	direct  directMap
+	factors factoring
+	ids     []uint32
+	starts  []uint8
+	rows    []uint32
+	rowIDs  []uint32
+	picked  vector.Batch
+	skip    int // batches until runs are looked for again
 }
 
 // NewGrouper returns an empty grouper of keys with the given columns.
 func NewGrouper(columns []*types.Type) *Grouper { return &Grouper{Set: NewSet(columns)} }
 
 // Size returns the bytes held.
-func (g *Grouper) Size() int64 { return g.Set.Size() + int64(4*cap(g.direct.numbers)) }
+func (g *Grouper) Size() int64 { return g.Set.Size() + g.direct.size() + g.factors.size() }
 
 // Reset forgets every key, and keeps the memory.
 func (g *Grouper) Reset() {
 	g.Set.Reset()
 	g.direct.forget()
+	g.factors.direct.forget()
 	g.Lookups = 0
 }
 
@@ -47,7 +49,9 @@ func (g *Grouper) Assign(keys []*vector.Vector, n int) []uint32 {
 	case g.Loose:
 		g.number(keys, g.ids)
 	case g.direct.encode(keys, n):
-		g.assignDirect(keys)
+		g.assignDirect(&g.direct, keys)
+	case g.direct.tooLarge && g.factors.encode(keys, n):
+		g.assignDirect(&g.factors.direct, keys)
 	default:
 		g.number(keys, g.ids)
 	}
@@ -75,11 +79,11 @@ func (g *Grouper) numberRows(keys []*vector.Vector, rows []uint32) []uint32 {
 	return g.rowIDs
 }
 
-func (g *Grouper) assignDirect(keys []*vector.Vector) {
-	if g.direct.emptied {
-		g.direct.refill(g.values, g.count)
+func (g *Grouper) assignDirect(direct *directMap, keys []*vector.Vector) {
+	if direct.emptied {
+		direct.refill(g.values, g.count)
 	}
-	ids, codes, numbers, rows := g.ids, g.direct.codes[:len(g.ids)], g.direct.numbers, g.rows
+	ids, codes, numbers, rows := g.ids, direct.codes[:len(g.ids)], direct.numbers, g.rows
 	var all uint32
 	for i, code := range codes {
 		ids[i] = numbers[code] - 1
@@ -94,7 +98,7 @@ func (g *Grouper) assignDirect(keys []*vector.Vector) {
 		rows[missed] = uint32(i)
 		missed += one(id == None)
 	}
-	if g.direct.complete {
+	if direct.complete {
 		g.addMissed(keys, rows[:missed])
 		return
 	}

@@ -50,12 +50,8 @@ func Combine(v *vector.Vector, hashes []uint64) {
 		n := copy(before[:], hashes[from:])
 		block.Slice(v, from, n)
 		combineValues(&block, hashes[from:from+n])
-		for w, valid := range block.Valid[:vector.Words(n)] {
-			for nulls := ^valid; nulls != 0; nulls &= nulls - 1 {
-				if i := w<<6 + bits.TrailingZeros64(nulls); i < n {
-					hashes[from+i] = mix(before[i], nullWord)
-				}
-			}
+		for i := range block.Valid.Nulls(n) {
+			hashes[from+i] = mix(before[i], nullWord)
 		}
 	}
 }
@@ -137,8 +133,9 @@ func combineText(v *vector.Vector, hashes []uint64) {
 	}
 }
 
+func load(text []byte) uint64 { return binary.LittleEndian.Uint64(text) }
+
 func longTextWord(text []byte) uint64 {
-	load := binary.LittleEndian.Uint64
 	n := len(text)
 	hash := uint64(n)
 	for i := 0; i+16 < n; i += 16 {

@@ -14,14 +14,14 @@ import (
 // order. Once built, any number of goroutines may read it.
 //
 // One column of integers that lie close together needs no hashing: a key's rank
-// in the column's exact [Filter] is its place in heads.
+// in the column's exact [Filter] is its place in heads. If they leave few gaps, its bit is.
 type Index struct {
 	// Next holds the row after each, or None. It is nil when no key repeats.
 	Next []uint32
 
 	spec    IndexSpec
 	filters []*Filter
-	ranks   []uint32 // the bits set before each word of the bitmap
+	ranks   []uint32 // the bits set before each word of the bitmap; nil if there are few gaps
 	heads   []uint32
 	table   table
 }
@@ -100,15 +100,20 @@ func (x *Index) buildRanked(f *Filter) (err error) {
 	if err = f.fill(column, n, x.spec.Parallel, x.spec.Account); err != nil || x.spec.Presence {
 		return err
 	}
-	if x.ranks, err = x.allocate(len(f.members.Bits)); err != nil {
-		return err
+	const placesPerKey, smallArray = 3, 1 << 12
+	places := int(f.members.Limit)
+	distinct := vector.Bitmap(f.members.Bits).Count(places)
+	if places > max(placesPerKey*distinct, smallArray) {
+		if x.ranks, err = x.allocate(len(f.members.Bits)); err != nil {
+			return err
+		}
+		places = 0
+		for w, word := range f.members.Bits {
+			x.ranks[w] = uint32(places)
+			places += bits.OnesCount64(word)
+		}
 	}
-	distinct := 0
-	for w, word := range f.members.Bits {
-		x.ranks[w] = uint32(distinct)
-		distinct += bits.OnesCount64(word)
-	}
-	if x.heads, err = x.allocate(distinct + 1); err != nil {
+	if x.heads, err = x.allocate(places + 1); err != nil {
 		return err
 	}
 	present := n
@@ -126,9 +131,11 @@ func (x *Index) buildRanked(f *Filter) (err error) {
 			if valid != nil && !valid.Get(i) {
 				continue
 			}
-			bit := uint64(values[i] - f.span.low)
-			head := &x.heads[rank(x.ranks[bit>>6], f.members.Bits[bit>>6], bit)]
-			if x.Next == nil {
+			place := uint64(values[i] - f.span.low)
+			if x.ranks != nil {
+				place = uint64(rank(x.ranks[place>>6], f.members.Bits[place>>6], place))
+			}
+			if head := &x.heads[place]; x.Next == nil {
 				*head = uint32(from+i) + 1
 			} else {
 				x.Next[from+i] = atomic.SwapUint32(head, uint32(from+i)+1) - 1
@@ -206,60 +213,6 @@ func (x *Index) insert(row int, hash uint64) bool {
 		if atomic.CompareAndSwapUint64(&t.slots[position], slot, hash&hashHalf|uint64(row+1)) {
 			return slot != 0
 		}
-	}
-}
-
-// Finder looks keys up in an index, on one goroutine.
-type Finder struct {
-	Index *Index
-
-	probe    probe
-	integers integers
-	found    []uint32
-}
-
-// Find returns the first indexed row with each of n rows' key, or None. The
-// caller may change the result until the next call.
-func (f *Finder) Find(keys []*vector.Vector, n int) []uint32 {
-	x := f.Index
-	f.found = sized(f.found, n)
-	switch {
-	case len(keys) == 0:
-		for i := range f.found {
-			f.found[i] = uint32(min(x.spec.Rows, 1) - 1)
-		}
-	case x.table.slots != nil:
-		f.probe.find(&x.table, keys, f.found)
-	default:
-		values, valid := f.integers.read(keys[0])
-		x.findRanked(values, f.found)
-		for i := 0; valid != nil && i < n; i++ {
-			if !valid.Get(i) {
-				f.found[i] = None
-			}
-		}
-	}
-	return f.found
-}
-
-func (x *Index) findRanked(values []int64, found []uint32) {
-	members := &x.filters[0].members
-	bitmap, low, limit := members.Bits, members.Base, members.Limit
-	ranks, heads := x.ranks, x.heads
-	found = found[:len(values)]
-	// A value outside the span goes to the bit at limit, which is never set.
-	if heads == nil {
-		for i, value := range values {
-			bit := min(uint64(value-low), limit)
-			found[i] = uint32(bitmap[bit>>6]>>(bit&63)&1) - 1
-		}
-		return
-	}
-	for i, value := range values {
-		bit := min(uint64(value-low), limit)
-		word := bitmap[bit>>6]
-		absent := uint32(word>>(bit&63)&1) - 1
-		found[i] = (heads[rank(ranks[bit>>6], word, bit)&^absent] - 1) | absent
 	}
 }
 

@@ -3,6 +3,7 @@ package key
 import (
 	"math"
 
+	"github.com/firesteel-sql/firesteel/internal/simd"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -58,6 +59,15 @@ func spanOf(values []int64, valid vector.Bitmap) span {
 }
 
 func (s span) union(t span) span { return span{min(s.low, t.low), max(s.high, t.high)} }
+
+func (s span) holds(values []int64) bool {
+	var mask [vector.BatchRows / 64]uint64
+	if s.low > s.high || len(values) > vector.BatchRows {
+		return false
+	}
+	simd.MaskBetween(mask[:], values, &[2]int64{s.low, s.high})
+	return vector.Bitmap(mask[:]).Count(len(values)) == len(values)
+}
 
 // size returns how many integers the span holds, or the most that a uint64 can say.
 func (s span) size() uint64 {

@@ -58,6 +58,7 @@ type probe struct {
 	check     []uint32
 	differ    []uint32
 	touched   uint64
+	views     [][2]uint64
 }
 
 // flatten returns the flat form of keys, with sort keys for collated strings, borrowed.
@@ -116,7 +117,7 @@ func (p *probe) find(t *table, keys []*vector.Vector, ids []uint32) {
 func (p *probe) differing(t *table, keys []*vector.Vector, rows, ids []uint32) []uint32 {
 	differ := p.differ[:0]
 	for c, column := range keys {
-		differ = appendDiffering(differ, column, t.keys[c], t.comparers[c], rows, ids)
+		differ = p.appendDiffering(differ, column, t.keys[c], t.comparers[c], rows, ids)
 	}
 	if len(keys) > 1 {
 		slices.Sort(differ)
@@ -127,14 +128,14 @@ func (p *probe) differing(t *table, keys []*vector.Vector, rows, ids []uint32) [
 }
 
 // appendDiffering appends each of rows where a[row] is not b[ids[row]].
-func appendDiffering(differ []uint32, a, b *vector.Vector, compare Compare, rows, ids []uint32) []uint32 {
+func (p *probe) appendDiffering(differ []uint32, a, b *vector.Vector, compare Compare, rows, ids []uint32) []uint32 {
 	// Values with the same bits are equal, so only the others need compare.
 	start := len(differ)
 	switch width := a.Width(); {
 	case width != b.Width() || width == 0:
 		differ = append(differ, rows...)
 	case a.Type.Layout() == types.LayoutBytes:
-		differ = appendOtherText(differ, a, b, rows, ids)
+		differ = p.appendOtherText(differ, a, b, rows, ids)
 	case width == 1:
 		differ = appendOtherBits(differ, a.Data, b.Data, rows, ids)
 	case width == 2:
@@ -167,17 +168,44 @@ func appendOtherBits[T comparable](differ []uint32, a, b []T, rows, ids []uint32
 	return differ
 }
 
-func appendOtherText(differ []uint32, a, b *vector.Vector, rows, ids []uint32) []uint32 {
-	aWords, bWords := vector.Values[[2]uint64](a), vector.Values[[2]uint64](b)
-	for _, row := range rows {
-		x, y := &aWords[row], &bWords[ids[row]]
+// appendOtherText goes to the table's views, and then to their text, in loops of
+// their own: with no branch that waits on them, the cache misses overlap.
+func (p *probe) appendOtherText(differ []uint32, a, b *vector.Vector, rows, ids []uint32) []uint32 {
+	p.views = sized(p.views, len(rows))
+	own, stored, views := vector.Values[[2]uint64](a), vector.Values[[2]uint64](b), p.views
+	for i, row := range rows {
+		views[i] = stored[ids[row]]
+	}
+	text := func(view *[2]uint64, buffers [][]byte) []byte {
+		return buffers[uint32(view[1])][view[1]>>32:][:uint32(view[0])]
+	}
+	if len(b.Buffers) > 0 && b.Len > cachedSlots/8 {
+		var touched byte
+		for i := range views {
+			if view := &views[i]; uint32(view[0]) > vector.InlineBytes {
+				touched += text(view, b.Buffers)[uint32(view[0])/2]
+			}
+		}
+		p.touched = uint64(touched)
+	}
+	for i, row := range rows {
+		x, y := &own[row], &views[i]
 		same := x[0] == y[0] && x[1] == y[1]
-		if uint32(x[0]) > vector.InlineBytes {
-			same = bytes.Equal(a.Bytes(int(row)), b.Bytes(int(ids[row])))
+		if uint32(x[0]) > vector.InlineBytes && x[0] == y[0] {
+			same = equalLongText(text(x, a.Buffers), text(y, b.Buffers))
 		}
 		if !same {
 			differ = append(differ, row)
 		}
 	}
 	return differ
+}
+
+// equalLongText compares texts of one length, which are not inline and have the same prefix.
+func equalLongText(a, b []byte) bool {
+	const prefix = 4
+	if n := len(a); n <= prefix+16 {
+		return (load(a[prefix:])^load(b[prefix:]))|(load(a[n-8:])^load(b[n-8:])) == 0
+	}
+	return bytes.Equal(a, b)
 }

@@ -142,3 +142,35 @@ func SelectMasked(dst, rows []uint32, mask []uint64) int {
 	}
 	return n
 }
+
+// Spread is the inverse of [SelectMasked]: it sets each marked element of dst to
+// the next of values, which are enough, and the others to absent.
+func Spread(dst, values []uint32, mask []uint64, absent uint32) {
+	const reach = 16 // a kernel loads so many values at once
+	words, used := 0, 0
+	for ; Level > Plain && words < len(dst)>>6; words++ {
+		count := bits.OnesCount64(mask[words])
+		if used+count+reach > len(values) {
+			break
+		}
+		used += count
+	}
+	switch {
+	case words == 0:
+	case Level == AVX2:
+		spreadAVX2(&dst[0], &values[0], &mask[0], words, absent)
+	default:
+		spreadAVX512(&dst[0], &values[0], &mask[0], words, absent)
+	}
+	for at := words << 6; at < len(dst); at += 64 {
+		word, chunk, i := mask[at>>6], dst[at:min(at+64, len(dst))], 0
+		for ; i < len(chunk) && used < len(values); i, word = i+1, word>>1 {
+			keep := -uint32(word & 1)
+			chunk[i] = values[used]&keep | absent&^keep
+			used += int(word & 1)
+		}
+		for ; i < len(chunk); i++ {
+			chunk[i] = absent
+		}
+	}
+}

@@ -52,3 +52,9 @@ func selectMaskedAVX2(dst *uint32, rows *uint32, mask *uint64, words int) int
 
 //go:noescape
 func selectMaskedAVX512(dst *uint32, rows *uint32, mask *uint64, words int) int
+
+//go:noescape
+func spreadAVX2(dst *uint32, values *uint32, mask *uint64, words int, absent uint32)
+
+//go:noescape
+func spreadAVX512(dst *uint32, values *uint32, mask *uint64, words int, absent uint32)

@@ -1632,3 +1632,396 @@ next:
 	MOVQ SI, ret+32(FP)
 	VZEROUPPER
 	RET
+
+DATA laneRanks<>+0(SB)/8, $0xffffffffffffffff
+DATA laneRanks<>+8(SB)/8, $0xffffffffffffff00
+DATA laneRanks<>+16(SB)/8, $0xffffffffffff00ff
+DATA laneRanks<>+24(SB)/8, $0xffffffffffff0100
+DATA laneRanks<>+32(SB)/8, $0xffffffffff00ffff
+DATA laneRanks<>+40(SB)/8, $0xffffffffff01ff00
+DATA laneRanks<>+48(SB)/8, $0xffffffffff0100ff
+DATA laneRanks<>+56(SB)/8, $0xffffffffff020100
+DATA laneRanks<>+64(SB)/8, $0xffffffff00ffffff
+DATA laneRanks<>+72(SB)/8, $0xffffffff01ffff00
+DATA laneRanks<>+80(SB)/8, $0xffffffff01ff00ff
+DATA laneRanks<>+88(SB)/8, $0xffffffff02ff0100
+DATA laneRanks<>+96(SB)/8, $0xffffffff0100ffff
+DATA laneRanks<>+104(SB)/8, $0xffffffff0201ff00
+DATA laneRanks<>+112(SB)/8, $0xffffffff020100ff
+DATA laneRanks<>+120(SB)/8, $0xffffffff03020100
+DATA laneRanks<>+128(SB)/8, $0xffffff00ffffffff
+DATA laneRanks<>+136(SB)/8, $0xffffff01ffffff00
+DATA laneRanks<>+144(SB)/8, $0xffffff01ffff00ff
+DATA laneRanks<>+152(SB)/8, $0xffffff02ffff0100
+DATA laneRanks<>+160(SB)/8, $0xffffff01ff00ffff
+DATA laneRanks<>+168(SB)/8, $0xffffff02ff01ff00
+DATA laneRanks<>+176(SB)/8, $0xffffff02ff0100ff
+DATA laneRanks<>+184(SB)/8, $0xffffff03ff020100
+DATA laneRanks<>+192(SB)/8, $0xffffff0100ffffff
+DATA laneRanks<>+200(SB)/8, $0xffffff0201ffff00
+DATA laneRanks<>+208(SB)/8, $0xffffff0201ff00ff
+DATA laneRanks<>+216(SB)/8, $0xffffff0302ff0100
+DATA laneRanks<>+224(SB)/8, $0xffffff020100ffff
+DATA laneRanks<>+232(SB)/8, $0xffffff030201ff00
+DATA laneRanks<>+240(SB)/8, $0xffffff03020100ff
+DATA laneRanks<>+248(SB)/8, $0xffffff0403020100
+DATA laneRanks<>+256(SB)/8, $0xffff00ffffffffff
+DATA laneRanks<>+264(SB)/8, $0xffff01ffffffff00
+DATA laneRanks<>+272(SB)/8, $0xffff01ffffff00ff
+DATA laneRanks<>+280(SB)/8, $0xffff02ffffff0100
+DATA laneRanks<>+288(SB)/8, $0xffff01ffff00ffff
+DATA laneRanks<>+296(SB)/8, $0xffff02ffff01ff00
+DATA laneRanks<>+304(SB)/8, $0xffff02ffff0100ff
+DATA laneRanks<>+312(SB)/8, $0xffff03ffff020100
+DATA laneRanks<>+320(SB)/8, $0xffff01ff00ffffff
+DATA laneRanks<>+328(SB)/8, $0xffff02ff01ffff00
+DATA laneRanks<>+336(SB)/8, $0xffff02ff01ff00ff
+DATA laneRanks<>+344(SB)/8, $0xffff03ff02ff0100
+DATA laneRanks<>+352(SB)/8, $0xffff02ff0100ffff
+DATA laneRanks<>+360(SB)/8, $0xffff03ff0201ff00
+DATA laneRanks<>+368(SB)/8, $0xffff03ff020100ff
+DATA laneRanks<>+376(SB)/8, $0xffff04ff03020100
+DATA laneRanks<>+384(SB)/8, $0xffff0100ffffffff
+DATA laneRanks<>+392(SB)/8, $0xffff0201ffffff00
+DATA laneRanks<>+400(SB)/8, $0xffff0201ffff00ff
+DATA laneRanks<>+408(SB)/8, $0xffff0302ffff0100
+DATA laneRanks<>+416(SB)/8, $0xffff0201ff00ffff
+DATA laneRanks<>+424(SB)/8, $0xffff0302ff01ff00
+DATA laneRanks<>+432(SB)/8, $0xffff0302ff0100ff
+DATA laneRanks<>+440(SB)/8, $0xffff0403ff020100
+DATA laneRanks<>+448(SB)/8, $0xffff020100ffffff
+DATA laneRanks<>+456(SB)/8, $0xffff030201ffff00
+DATA laneRanks<>+464(SB)/8, $0xffff030201ff00ff
+DATA laneRanks<>+472(SB)/8, $0xffff040302ff0100
+DATA laneRanks<>+480(SB)/8, $0xffff03020100ffff
+DATA laneRanks<>+488(SB)/8, $0xffff04030201ff00
+DATA laneRanks<>+496(SB)/8, $0xffff0403020100ff
+DATA laneRanks<>+504(SB)/8, $0xffff050403020100
+DATA laneRanks<>+512(SB)/8, $0xff00ffffffffffff
+DATA laneRanks<>+520(SB)/8, $0xff01ffffffffff00
+DATA laneRanks<>+528(SB)/8, $0xff01ffffffff00ff
+DATA laneRanks<>+536(SB)/8, $0xff02ffffffff0100
+DATA laneRanks<>+544(SB)/8, $0xff01ffffff00ffff
+DATA laneRanks<>+552(SB)/8, $0xff02ffffff01ff00
+DATA laneRanks<>+560(SB)/8, $0xff02ffffff0100ff
+DATA laneRanks<>+568(SB)/8, $0xff03ffffff020100
+DATA laneRanks<>+576(SB)/8, $0xff01ffff00ffffff
+DATA laneRanks<>+584(SB)/8, $0xff02ffff01ffff00
+DATA laneRanks<>+592(SB)/8, $0xff02ffff01ff00ff
+DATA laneRanks<>+600(SB)/8, $0xff03ffff02ff0100
+DATA laneRanks<>+608(SB)/8, $0xff02ffff0100ffff
+DATA laneRanks<>+616(SB)/8, $0xff03ffff0201ff00
+DATA laneRanks<>+624(SB)/8, $0xff03ffff020100ff
+DATA laneRanks<>+632(SB)/8, $0xff04ffff03020100
+DATA laneRanks<>+640(SB)/8, $0xff01ff00ffffffff
+DATA laneRanks<>+648(SB)/8, $0xff02ff01ffffff00
+DATA laneRanks<>+656(SB)/8, $0xff02ff01ffff00ff
+DATA laneRanks<>+664(SB)/8, $0xff03ff02ffff0100
+DATA laneRanks<>+672(SB)/8, $0xff02ff01ff00ffff
+DATA laneRanks<>+680(SB)/8, $0xff03ff02ff01ff00
+DATA laneRanks<>+688(SB)/8, $0xff03ff02ff0100ff
+DATA laneRanks<>+696(SB)/8, $0xff04ff03ff020100
+DATA laneRanks<>+704(SB)/8, $0xff02ff0100ffffff
+DATA laneRanks<>+712(SB)/8, $0xff03ff0201ffff00
+DATA laneRanks<>+720(SB)/8, $0xff03ff0201ff00ff
+DATA laneRanks<>+728(SB)/8, $0xff04ff0302ff0100
+DATA laneRanks<>+736(SB)/8, $0xff03ff020100ffff
+DATA laneRanks<>+744(SB)/8, $0xff04ff030201ff00
+DATA laneRanks<>+752(SB)/8, $0xff04ff03020100ff
+DATA laneRanks<>+760(SB)/8, $0xff05ff0403020100
+DATA laneRanks<>+768(SB)/8, $0xff0100ffffffffff
+DATA laneRanks<>+776(SB)/8, $0xff0201ffffffff00
+DATA laneRanks<>+784(SB)/8, $0xff0201ffffff00ff
+DATA laneRanks<>+792(SB)/8, $0xff0302ffffff0100
+DATA laneRanks<>+800(SB)/8, $0xff0201ffff00ffff
+DATA laneRanks<>+808(SB)/8, $0xff0302ffff01ff00
+DATA laneRanks<>+816(SB)/8, $0xff0302ffff0100ff
+DATA laneRanks<>+824(SB)/8, $0xff0403ffff020100
+DATA laneRanks<>+832(SB)/8, $0xff0201ff00ffffff
+DATA laneRanks<>+840(SB)/8, $0xff0302ff01ffff00
+DATA laneRanks<>+848(SB)/8, $0xff0302ff01ff00ff
+DATA laneRanks<>+856(SB)/8, $0xff0403ff02ff0100
+DATA laneRanks<>+864(SB)/8, $0xff0302ff0100ffff
+DATA laneRanks<>+872(SB)/8, $0xff0403ff0201ff00
+DATA laneRanks<>+880(SB)/8, $0xff0403ff020100ff
+DATA laneRanks<>+888(SB)/8, $0xff0504ff03020100
+DATA laneRanks<>+896(SB)/8, $0xff020100ffffffff
+DATA laneRanks<>+904(SB)/8, $0xff030201ffffff00
+DATA laneRanks<>+912(SB)/8, $0xff030201ffff00ff
+DATA laneRanks<>+920(SB)/8, $0xff040302ffff0100
+DATA laneRanks<>+928(SB)/8, $0xff030201ff00ffff
+DATA laneRanks<>+936(SB)/8, $0xff040302ff01ff00
+DATA laneRanks<>+944(SB)/8, $0xff040302ff0100ff
+DATA laneRanks<>+952(SB)/8, $0xff050403ff020100
+DATA laneRanks<>+960(SB)/8, $0xff03020100ffffff
+DATA laneRanks<>+968(SB)/8, $0xff04030201ffff00
+DATA laneRanks<>+976(SB)/8, $0xff04030201ff00ff
+DATA laneRanks<>+984(SB)/8, $0xff05040302ff0100
+DATA laneRanks<>+992(SB)/8, $0xff0403020100ffff
+DATA laneRanks<>+1000(SB)/8, $0xff0504030201ff00
+DATA laneRanks<>+1008(SB)/8, $0xff050403020100ff
+DATA laneRanks<>+1016(SB)/8, $0xff06050403020100
+DATA laneRanks<>+1024(SB)/8, $0x00ffffffffffffff
+DATA laneRanks<>+1032(SB)/8, $0x01ffffffffffff00
+DATA laneRanks<>+1040(SB)/8, $0x01ffffffffff00ff
+DATA laneRanks<>+1048(SB)/8, $0x02ffffffffff0100
+DATA laneRanks<>+1056(SB)/8, $0x01ffffffff00ffff
+DATA laneRanks<>+1064(SB)/8, $0x02ffffffff01ff00
+DATA laneRanks<>+1072(SB)/8, $0x02ffffffff0100ff
+DATA laneRanks<>+1080(SB)/8, $0x03ffffffff020100
+DATA laneRanks<>+1088(SB)/8, $0x01ffffff00ffffff
+DATA laneRanks<>+1096(SB)/8, $0x02ffffff01ffff00
+DATA laneRanks<>+1104(SB)/8, $0x02ffffff01ff00ff
+DATA laneRanks<>+1112(SB)/8, $0x03ffffff02ff0100
+DATA laneRanks<>+1120(SB)/8, $0x02ffffff0100ffff
+DATA laneRanks<>+1128(SB)/8, $0x03ffffff0201ff00
+DATA laneRanks<>+1136(SB)/8, $0x03ffffff020100ff
+DATA laneRanks<>+1144(SB)/8, $0x04ffffff03020100
+DATA laneRanks<>+1152(SB)/8, $0x01ffff00ffffffff
+DATA laneRanks<>+1160(SB)/8, $0x02ffff01ffffff00
+DATA laneRanks<>+1168(SB)/8, $0x02ffff01ffff00ff
+DATA laneRanks<>+1176(SB)/8, $0x03ffff02ffff0100
+DATA laneRanks<>+1184(SB)/8, $0x02ffff01ff00ffff
+DATA laneRanks<>+1192(SB)/8, $0x03ffff02ff01ff00
+DATA laneRanks<>+1200(SB)/8, $0x03ffff02ff0100ff
+DATA laneRanks<>+1208(SB)/8, $0x04ffff03ff020100
+DATA laneRanks<>+1216(SB)/8, $0x02ffff0100ffffff
+DATA laneRanks<>+1224(SB)/8, $0x03ffff0201ffff00
+DATA laneRanks<>+1232(SB)/8, $0x03ffff0201ff00ff
+DATA laneRanks<>+1240(SB)/8, $0x04ffff0302ff0100
+DATA laneRanks<>+1248(SB)/8, $0x03ffff020100ffff
+DATA laneRanks<>+1256(SB)/8, $0x04ffff030201ff00
+DATA laneRanks<>+1264(SB)/8, $0x04ffff03020100ff
+DATA laneRanks<>+1272(SB)/8, $0x05ffff0403020100
+DATA laneRanks<>+1280(SB)/8, $0x01ff00ffffffffff
+DATA laneRanks<>+1288(SB)/8, $0x02ff01ffffffff00
+DATA laneRanks<>+1296(SB)/8, $0x02ff01ffffff00ff
+DATA laneRanks<>+1304(SB)/8, $0x03ff02ffffff0100
+DATA laneRanks<>+1312(SB)/8, $0x02ff01ffff00ffff
+DATA laneRanks<>+1320(SB)/8, $0x03ff02ffff01ff00
+DATA laneRanks<>+1328(SB)/8, $0x03ff02ffff0100ff
+DATA laneRanks<>+1336(SB)/8, $0x04ff03ffff020100
+DATA laneRanks<>+1344(SB)/8, $0x02ff01ff00ffffff
+DATA laneRanks<>+1352(SB)/8, $0x03ff02ff01ffff00
+DATA laneRanks<>+1360(SB)/8, $0x03ff02ff01ff00ff
+DATA laneRanks<>+1368(SB)/8, $0x04ff03ff02ff0100
+DATA laneRanks<>+1376(SB)/8, $0x03ff02ff0100ffff
+DATA laneRanks<>+1384(SB)/8, $0x04ff03ff0201ff00
+DATA laneRanks<>+1392(SB)/8, $0x04ff03ff020100ff
+DATA laneRanks<>+1400(SB)/8, $0x05ff04ff03020100
+DATA laneRanks<>+1408(SB)/8, $0x02ff0100ffffffff
+DATA laneRanks<>+1416(SB)/8, $0x03ff0201ffffff00
+DATA laneRanks<>+1424(SB)/8, $0x03ff0201ffff00ff
+DATA laneRanks<>+1432(SB)/8, $0x04ff0302ffff0100
+DATA laneRanks<>+1440(SB)/8, $0x03ff0201ff00ffff
+DATA laneRanks<>+1448(SB)/8, $0x04ff0302ff01ff00
+DATA laneRanks<>+1456(SB)/8, $0x04ff0302ff0100ff
+DATA laneRanks<>+1464(SB)/8, $0x05ff0403ff020100
+DATA laneRanks<>+1472(SB)/8, $0x03ff020100ffffff
+DATA laneRanks<>+1480(SB)/8, $0x04ff030201ffff00
+DATA laneRanks<>+1488(SB)/8, $0x04ff030201ff00ff
+DATA laneRanks<>+1496(SB)/8, $0x05ff040302ff0100
+DATA laneRanks<>+1504(SB)/8, $0x04ff03020100ffff
+DATA laneRanks<>+1512(SB)/8, $0x05ff04030201ff00
+DATA laneRanks<>+1520(SB)/8, $0x05ff0403020100ff
+DATA laneRanks<>+1528(SB)/8, $0x06ff050403020100
+DATA laneRanks<>+1536(SB)/8, $0x0100ffffffffffff
+DATA laneRanks<>+1544(SB)/8, $0x0201ffffffffff00
+DATA laneRanks<>+1552(SB)/8, $0x0201ffffffff00ff
+DATA laneRanks<>+1560(SB)/8, $0x0302ffffffff0100
+DATA laneRanks<>+1568(SB)/8, $0x0201ffffff00ffff
+DATA laneRanks<>+1576(SB)/8, $0x0302ffffff01ff00
+DATA laneRanks<>+1584(SB)/8, $0x0302ffffff0100ff
+DATA laneRanks<>+1592(SB)/8, $0x0403ffffff020100
+DATA laneRanks<>+1600(SB)/8, $0x0201ffff00ffffff
+DATA laneRanks<>+1608(SB)/8, $0x0302ffff01ffff00
+DATA laneRanks<>+1616(SB)/8, $0x0302ffff01ff00ff
+DATA laneRanks<>+1624(SB)/8, $0x0403ffff02ff0100
+DATA laneRanks<>+1632(SB)/8, $0x0302ffff0100ffff
+DATA laneRanks<>+1640(SB)/8, $0x0403ffff0201ff00
+DATA laneRanks<>+1648(SB)/8, $0x0403ffff020100ff
+DATA laneRanks<>+1656(SB)/8, $0x0504ffff03020100
+DATA laneRanks<>+1664(SB)/8, $0x0201ff00ffffffff
+DATA laneRanks<>+1672(SB)/8, $0x0302ff01ffffff00
+DATA laneRanks<>+1680(SB)/8, $0x0302ff01ffff00ff
+DATA laneRanks<>+1688(SB)/8, $0x0403ff02ffff0100
+DATA laneRanks<>+1696(SB)/8, $0x0302ff01ff00ffff
+DATA laneRanks<>+1704(SB)/8, $0x0403ff02ff01ff00
+DATA laneRanks<>+1712(SB)/8, $0x0403ff02ff0100ff
+DATA laneRanks<>+1720(SB)/8, $0x0504ff03ff020100
+DATA laneRanks<>+1728(SB)/8, $0x0302ff0100ffffff
+DATA laneRanks<>+1736(SB)/8, $0x0403ff0201ffff00
+DATA laneRanks<>+1744(SB)/8, $0x0403ff0201ff00ff
+DATA laneRanks<>+1752(SB)/8, $0x0504ff0302ff0100
+DATA laneRanks<>+1760(SB)/8, $0x0403ff020100ffff
+DATA laneRanks<>+1768(SB)/8, $0x0504ff030201ff00
+DATA laneRanks<>+1776(SB)/8, $0x0504ff03020100ff
+DATA laneRanks<>+1784(SB)/8, $0x0605ff0403020100
+DATA laneRanks<>+1792(SB)/8, $0x020100ffffffffff
+DATA laneRanks<>+1800(SB)/8, $0x030201ffffffff00
+DATA laneRanks<>+1808(SB)/8, $0x030201ffffff00ff
+DATA laneRanks<>+1816(SB)/8, $0x040302ffffff0100
+DATA laneRanks<>+1824(SB)/8, $0x030201ffff00ffff
+DATA laneRanks<>+1832(SB)/8, $0x040302ffff01ff00
+DATA laneRanks<>+1840(SB)/8, $0x040302ffff0100ff
+DATA laneRanks<>+1848(SB)/8, $0x050403ffff020100
+DATA laneRanks<>+1856(SB)/8, $0x030201ff00ffffff
+DATA laneRanks<>+1864(SB)/8, $0x040302ff01ffff00
+DATA laneRanks<>+1872(SB)/8, $0x040302ff01ff00ff
+DATA laneRanks<>+1880(SB)/8, $0x050403ff02ff0100
+DATA laneRanks<>+1888(SB)/8, $0x040302ff0100ffff
+DATA laneRanks<>+1896(SB)/8, $0x050403ff0201ff00
+DATA laneRanks<>+1904(SB)/8, $0x050403ff020100ff
+DATA laneRanks<>+1912(SB)/8, $0x060504ff03020100
+DATA laneRanks<>+1920(SB)/8, $0x03020100ffffffff
+DATA laneRanks<>+1928(SB)/8, $0x04030201ffffff00
+DATA laneRanks<>+1936(SB)/8, $0x04030201ffff00ff
+DATA laneRanks<>+1944(SB)/8, $0x05040302ffff0100
+DATA laneRanks<>+1952(SB)/8, $0x04030201ff00ffff
+DATA laneRanks<>+1960(SB)/8, $0x05040302ff01ff00
+DATA laneRanks<>+1968(SB)/8, $0x05040302ff0100ff
+DATA laneRanks<>+1976(SB)/8, $0x06050403ff020100
+DATA laneRanks<>+1984(SB)/8, $0x0403020100ffffff
+DATA laneRanks<>+1992(SB)/8, $0x0504030201ffff00
+DATA laneRanks<>+2000(SB)/8, $0x0504030201ff00ff
+DATA laneRanks<>+2008(SB)/8, $0x0605040302ff0100
+DATA laneRanks<>+2016(SB)/8, $0x050403020100ffff
+DATA laneRanks<>+2024(SB)/8, $0x060504030201ff00
+DATA laneRanks<>+2032(SB)/8, $0x06050403020100ff
+DATA laneRanks<>+2040(SB)/8, $0x0706050403020100
+GLOBL laneRanks<>(SB), RODATA|NOPTR, $2048
+
+// func spreadAVX2(dst *uint32, values *uint32, mask *uint64, words int, absent uint32)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·spreadAVX2(SB), NOSPLIT, $0-36
+	MOVQ         dst+0(FP), AX
+	MOVQ         values+8(FP), CX
+	MOVQ         mask+16(FP), DX
+	MOVQ         words+24(FP), BX
+	MOVL         absent+32(FP), SI
+	VMOVD        SI, X0
+	VPBROADCASTD X0, Y0
+	LEAQ         laneRanks<>+0(SB), SI
+
+loop:
+	VMOVDQU   (CX), Y2
+	MOVBLZX   (DX), DI
+	VPMOVSXBD (SI)(DI*8), Y1
+	VPERMD    Y2, Y1, Y2
+	VBLENDVPS Y1, Y0, Y2, Y2
+	VMOVDQU   Y2, (AX)
+	POPCNTQ   DI, DI
+	LEAQ      (CX)(DI*4), CX
+	VMOVDQU   (CX), Y2
+	MOVBLZX   1(DX), DI
+	VPMOVSXBD (SI)(DI*8), Y1
+	VPERMD    Y2, Y1, Y2
+	VBLENDVPS Y1, Y0, Y2, Y2
+	VMOVDQU   Y2, 32(AX)
+	POPCNTQ   DI, DI
+	LEAQ      (CX)(DI*4), CX
+	VMOVDQU   (CX), Y2
+	MOVBLZX   2(DX), DI
+	VPMOVSXBD (SI)(DI*8), Y1
+	VPERMD    Y2, Y1, Y2
+	VBLENDVPS Y1, Y0, Y2, Y2
+	VMOVDQU   Y2, 64(AX)
+	POPCNTQ   DI, DI
+	LEAQ      (CX)(DI*4), CX
+	VMOVDQU   (CX), Y2
+	MOVBLZX   3(DX), DI
+	VPMOVSXBD (SI)(DI*8), Y1
+	VPERMD    Y2, Y1, Y2
+	VBLENDVPS Y1, Y0, Y2, Y2
+	VMOVDQU   Y2, 96(AX)
+	POPCNTQ   DI, DI
+	LEAQ      (CX)(DI*4), CX
+	VMOVDQU   (CX), Y2
+	MOVBLZX   4(DX), DI
+	VPMOVSXBD (SI)(DI*8), Y1
+	VPERMD    Y2, Y1, Y2
+	VBLENDVPS Y1, Y0, Y2, Y2
+	VMOVDQU   Y2, 128(AX)
+	POPCNTQ   DI, DI
+	LEAQ      (CX)(DI*4), CX
+	VMOVDQU   (CX), Y2
+	MOVBLZX   5(DX), DI
+	VPMOVSXBD (SI)(DI*8), Y1
+	VPERMD    Y2, Y1, Y2
+	VBLENDVPS Y1, Y0, Y2, Y2
+	VMOVDQU   Y2, 160(AX)
+	POPCNTQ   DI, DI
+	LEAQ      (CX)(DI*4), CX
+	VMOVDQU   (CX), Y2
+	MOVBLZX   6(DX), DI
+	VPMOVSXBD (SI)(DI*8), Y1
+	VPERMD    Y2, Y1, Y2
+	VBLENDVPS Y1, Y0, Y2, Y2
+	VMOVDQU   Y2, 192(AX)
+	POPCNTQ   DI, DI
+	LEAQ      (CX)(DI*4), CX
+	VMOVDQU   (CX), Y2
+	MOVBLZX   7(DX), DI
+	VPMOVSXBD (SI)(DI*8), Y1
+	VPERMD    Y2, Y1, Y2
+	VBLENDVPS Y1, Y0, Y2, Y2
+	VMOVDQU   Y2, 224(AX)
+	POPCNTQ   DI, DI
+	LEAQ      (CX)(DI*4), CX
+	ADDQ      $0x08, DX
+	ADDQ      $0x00000100, AX
+	DECQ      BX
+	JNZ       loop
+	VZEROUPPER
+	RET
+
+// func spreadAVX512(dst *uint32, values *uint32, mask *uint64, words int, absent uint32)
+// Requires: AVX, AVX512F, POPCNT
+TEXT ·spreadAVX512(SB), NOSPLIT, $0-36
+	MOVQ         dst+0(FP), AX
+	MOVQ         values+8(FP), CX
+	MOVQ         mask+16(FP), DX
+	MOVQ         words+24(FP), BX
+	MOVL         absent+32(FP), SI
+	VMOVD        SI, X0
+	VPBROADCASTD X0, Z0
+
+loop:
+	VMOVDQU64 (CX), Z2
+	MOVWLZX   (DX), SI
+	KMOVW     SI, K1
+	VMOVDQA32 Z0, Z1
+	VPEXPANDD Z2, K1, Z1
+	VMOVDQU32 Z1, (AX)
+	POPCNTQ   SI, SI
+	LEAQ      (CX)(SI*4), CX
+	VMOVDQU64 (CX), Z2
+	MOVWLZX   2(DX), SI
+	KMOVW     SI, K1
+	VMOVDQA32 Z0, Z1
+	VPEXPANDD Z2, K1, Z1
+	VMOVDQU32 Z1, 64(AX)
+	POPCNTQ   SI, SI
+	LEAQ      (CX)(SI*4), CX
+	VMOVDQU64 (CX), Z2
+	MOVWLZX   4(DX), SI
+	KMOVW     SI, K1
+	VMOVDQA32 Z0, Z1
+	VPEXPANDD Z2, K1, Z1
+	VMOVDQU32 Z1, 128(AX)
+	POPCNTQ   SI, SI
+	LEAQ      (CX)(SI*4), CX
+	VMOVDQU64 (CX), Z2
+	MOVWLZX   6(DX), SI
+	KMOVW     SI, K1
+	VMOVDQA32 Z0, Z1
+	VPEXPANDD Z2, K1, Z1
+	VMOVDQU32 Z1, 192(AX)
+	POPCNTQ   SI, SI
+	LEAQ      (CX)(SI*4), CX
+	ADDQ      $0x08, DX
+	ADDQ      $0x00000100, AX
+	DECQ      BX
+	JNZ       loop
+	VZEROUPPER
+	RET

@@ -19,3 +19,5 @@ func membersAVX512(*uint64, int, *byte, *byte, int)         { panic("unreachable
 func registerMembersAVX512(*uint64, int, *byte, *byte, int) { panic("unreachable") }
 func selectMaskedAVX2(*uint32, *uint32, *uint64, int) int   { panic("unreachable") }
 func selectMaskedAVX512(*uint32, *uint32, *uint64, int) int { panic("unreachable") }
+func spreadAVX2(*uint32, *uint32, *uint64, int, uint32)     { panic("unreachable") }
+func spreadAVX512(*uint32, *uint32, *uint64, int, uint32)   { panic("unreachable") }

@@ -61,3 +61,24 @@ func TestMasks(t *testing.T) {
 		}
 	})
 }
+
+func TestSpread(t *testing.T) {
+	EachLevel(func() {
+		random := rand.New(rand.NewPCG(5, 6))
+		for range 500 {
+			n, absentOneIn := random.IntN(400), 1+random.IntN(20)
+			mask, want := make([]uint64, n/64+1), make([]uint32, n)
+			var values []uint32
+			for i := range want {
+				if want[i] = 7; random.IntN(absentOneIn) > 0 {
+					want[i], mask[i>>6] = random.Uint32(), mask[i>>6]|1<<(i&63)
+					values = append(values, want[i])
+				}
+			}
+			got := make([]uint32, n)
+			if Spread(got, values, mask, 7); !slices.Equal(got, want) {
+				t.Fatalf("%v: got %v, want %v", Level, got, want)
+			}
+		}
+	})
+}

@@ -1,6 +1,11 @@
 package vector
 
-import "math/bits"
+import (
+	"iter"
+	"math/bits"
+
+	"github.com/firesteel-sql/firesteel/internal/simd"
+)
 
 // Bitmap is a set of rows. Bits past a vector's length are arbitrary.
 type Bitmap []uint64
@@ -82,16 +87,29 @@ func (v *Vector) AddNulls(src *Vector) {
 	}
 }
 
+// Nulls yields the first n rows whose bit is clear. A nil bitmap has none.
+func (b Bitmap) Nulls(n int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for w, word := range b[:min(len(b), Words(n))] {
+			for nulls := ^word; nulls != 0; nulls &= nulls - 1 {
+				if i := w<<6 + bits.TrailingZeros64(nulls); i >= n || !yield(i) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // keepValid clears bit i of dst wherever bit rows[i] of src is clear.
 func keepValid(dst, src Bitmap, rows []uint32) {
-	for w := 0; len(rows) > 0; w++ {
-		n := min(64, len(rows))
-		var word uint64
-		for i, row := range rows[:n] {
-			word |= src[row>>6] >> (row & 63) & 1 << (i & 63)
+	var block [BatchRows / 64]uint64
+	for len(rows) > 0 {
+		n := min(len(rows), BatchRows)
+		simd.MaskMembers(block[:], rows[:n], src)
+		for w, word := range block[:Words(n)] {
+			dst[w] &= word
 		}
-		dst[w] &= word
-		rows = rows[n:]
+		dst, rows = dst[Words(n):], rows[n:]
 	}
 }
 

@@ -2,10 +2,13 @@ package parquet
 
 import (
 	"io"
+	"math"
 	"math/bits"
 	"sort"
 
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
 const (
@@ -18,6 +21,7 @@ const (
 // chunkReader turns the pages of a chunk into levels and physical values.
 type chunkReader struct {
 	leaf      *node
+	nested    bool
 	pager     pager
 	chunk     *chunk
 	locations []pageLocation // read when a long skip first needs them
@@ -42,6 +46,7 @@ type chunkReader struct {
 	levels    int
 	defLevels []uint32 // empty if every value is present
 	repLevels []uint32
+	valid     vector.Bitmap // in place of defLevels, for a leaf that is not nested
 	raw       values
 	codes     []uint32
 }
@@ -66,6 +71,7 @@ func (c *chunkReader) dropResult() {
 	}
 	clear(c.passed)
 	c.passed, c.levels, c.defLevels, c.repLevels, c.codes = c.passed[:0], 0, c.defLevels[:0], c.repLevels[:0], c.codes[:0]
+	c.valid = c.valid[:0]
 	c.raw.reset(c.leaf.width())
 }
 
@@ -225,10 +231,12 @@ func (c *chunkReader) loadDictionary() {
 func (c *chunkReader) takeDefs(n int) (present int) {
 	before, full := c.levels, c.leaf.def
 	c.levels, c.left = c.levels+n, c.left-n
-	if len(c.defLevels) == 0 {
-		if full == 0 || c.defs.skipRepeats(n, full) {
-			return n
-		}
+	switch {
+	case len(c.defLevels)+len(c.valid) == 0 && (full == 0 || c.defs.skipRepeats(n, full)):
+		return n
+	case !c.nested:
+		return c.takeValidity(before, n)
+	case len(c.defLevels) == 0:
 		c.defLevels = resized(c.defLevels, before)
 		fill(c.defLevels, full)
 	}
@@ -241,6 +249,18 @@ func (c *chunkReader) takeDefs(n int) (present int) {
 		present += int((full - 1 - def) >> 31)
 	}
 	return present
+}
+
+// takeValidity is takeDefs for levels of one bit, which are a bitmap as they stand.
+func (c *chunkReader) takeValidity(before, n int) (present int) {
+	var added []uint64
+	allPresent := len(c.valid) == 0
+	if c.valid, added = extended(c.valid, vector.Words(c.levels)+1-len(c.valid)); allPresent {
+		fill(added, math.MaxUint64)
+	}
+	c.defs.readBits(vector.AsBytes(c.valid), before, n)
+	rest, skipped := c.valid[before>>6:], before&63
+	return rest.Count(skipped+n) - rest.Count(skipped)
 }
 
 func (c *chunkReader) takeValues(n int) {

@@ -21,16 +21,15 @@ type leafReader struct {
 	t       *types.Type
 	convert conversion
 	slotDef uint32 // the definition level from which the enclosing list has an element
-	flat    bool   // inside a nested column, whose children are never coded
 
 	chunkValues  int64
 	entries      vector.Vector // the dictionary, converted
 	withNull     vector.Vector // and with one more entry, once a null needs it
 	entriesState entriesState
 
-	selected        values
-	dense, out      vector.Vector
-	present, spread []uint32
+	selected values
+	out      vector.Vector
+	nulls    spreader
 }
 
 type entriesState uint8
@@ -51,67 +50,70 @@ func (l *leafReader) close() {
 
 // vector returns the given rows, or all if nil, of the values last read.
 func (l *leafReader) vector(rows []uint32) *vector.Vector {
-	present := l.presence()
+	hasNulls := l.findNulls()
 	if len(l.codes) > 0 && len(l.raw.data) == 0 {
-		return l.fromCodes(present, rows)
+		return l.fromCodes(hasNulls, rows)
 	}
 	l.expandCodes()
-	src := &l.raw
-	switch {
-	case present != nil:
-		l.convert(&l.dense, src)
-		return l.flatWithNulls(&l.dense, vector.Identity(l.dense.Len), present, rows)
-	case rows != nil:
+	src, positions := &l.raw, rows
+	if hasNulls {
+		if positions = l.nulls.spread(l.nulls.positions(src.len()), rows, 0); src.len() == 0 {
+			l.out.Reset(l.t, 0)
+			l.out.AppendNulls(len(positions))
+			return &l.out
+		}
+	}
+	if positions != nil {
 		l.selected.reset(src.width)
-		l.selected.gather(src, rows)
+		l.selected.gather(src, positions)
 		src = &l.selected
 	}
-	l.convert(&l.out, src)
+	if l.convert(&l.out, src); hasNulls {
+		l.nulls.mark(&l.out, rows)
+	}
 	return &l.out
 }
 
-// presence returns 1 for each slot with a value and 0 for each null, or nil if none is null.
-func (l *leafReader) presence() []uint32 {
-	if len(l.defLevels) == 0 {
-		return nil
-	}
-	present, slots := l.defLevels, l.levels
-	if full, slotDef := l.leaf.def, l.slotDef; full > 1 || slotDef > 0 {
-		l.present = resized(l.present, l.levels)
-		present, slots = l.present, 0
+// findNulls reports whether a slot is null, and if so tells nulls which are.
+func (l *leafReader) findNulls() bool {
+	slots := l.levels
+	if len(l.defLevels) > 0 {
+		l.valid, slots = resized(l.valid, vector.Words(l.levels)+1), 0
+		clear(l.valid)
+		full, slotDef := l.leaf.def, l.slotDef
 		for _, def := range l.defLevels {
-			present[slots] = (full - 1 - def) >> 31
+			l.valid[slots>>6] |= uint64((full-1-def)>>31) << (slots & 63)
 			slots += int((slotDef - 1 - def) >> 31)
 		}
 	}
-	if slots == len(l.codes)+l.raw.len() {
-		return nil
-	}
-	return present[:slots]
+	l.nulls.valid, l.nulls.slots = l.valid, slots
+	return slots > len(l.codes)+l.raw.len()
 }
 
-func (l *leafReader) fromCodes(present, rows []uint32) *vector.Vector {
+func (l *leafReader) fromCodes(hasNulls bool, rows []uint32) *vector.Vector {
 	if l.entriesState == unconverted {
 		l.convert(&l.entries, &l.dictionary)
 		l.entries.ID, l.entriesState = vector.NewID(), converted
 	}
 	entries, codes := &l.entries, l.codes
-	coded := !l.flat && int64(entries.Len)*minRowsPerEntry <= l.chunkValues &&
+	coded := !l.nested && // the children of a vector are never coded
+		int64(entries.Len)*minRowsPerEntry <= l.chunkValues &&
 		(entries.Len <= maxNumberEntries || l.leaf.physical == format.ByteArray)
-	if present != nil && !coded {
-		return l.flatWithNulls(entries, codes, present, rows)
-	}
-	if present != nil {
-		codes = l.spreadCodes(codes, present, uint32(entries.Len))
+	switch {
+	case hasNulls && coded:
+		codes = l.nulls.spread(codes, rows, uint32(entries.Len))
 		l.addNullEntry()
-	}
-	if rows != nil {
+	case hasNulls:
+		codes = l.nulls.spread(codes, rows, 0)
+	case rows != nil:
 		gather(codes, codes, rows)
 		codes = codes[:len(rows)]
 	}
 	switch {
 	case !coded:
-		l.out.Gather(entries, codes)
+		if l.out.Gather(entries, codes); hasNulls {
+			l.nulls.mark(&l.out, rows)
+		}
 	case l.entriesState == nullAdded:
 		l.out.SetDict(&l.withNull, codes)
 	default:
@@ -126,40 +128,4 @@ func (l *leafReader) addNullEntry() {
 		l.withNull.AppendNulls(1)
 		l.withNull.ID, l.entriesState = vector.NewID(), nullAdded
 	}
-}
-
-// spreadCodes returns a code for each slot: the next of codes, or null.
-func (l *leafReader) spreadCodes(codes, present []uint32, null uint32) []uint32 {
-	l.spread = resized(l.spread, len(present))
-	spread, i := l.spread, 0
-	for next := 0; next < len(codes); i++ {
-		keep := -present[i]
-		spread[i] = codes[next]&keep | null&^keep
-		next += int(present[i])
-	}
-	fill(spread[i:], null)
-	return spread
-}
-
-func (l *leafReader) flatWithNulls(entries *vector.Vector, codes, present, rows []uint32) *vector.Vector {
-	codes = l.spreadCodes(codes, present, 0)
-	if rows != nil {
-		gather(codes, codes, rows)
-		gather(present, present, rows)
-		codes, present = codes[:len(rows)], present[:len(rows)]
-	}
-	if entries.Len == 0 {
-		l.out.Reset(l.t, len(codes))
-	} else {
-		l.out.Gather(entries, codes)
-	}
-	valid := l.out.MutableValid()
-	for w := 0; len(present) > 0; w++ {
-		n, word := min(64, len(present)), uint64(0)
-		for i, bit := range present[:n] {
-			word |= uint64(bit) << (i & 63)
-		}
-		valid[w], present = word, present[n:]
-	}
-	return &l.out
 }

@@ -103,7 +103,7 @@ func (b *binder) adopt(a *assembler, n *node, children ...*assembler) *assembler
 
 func (b *binder) leaf(n *node) *leafReader {
 	l := leafReaders.Get().(*leafReader)
-	l.leaf, l.flat = n, n.rep > 0 || n.parent.parent != nil
+	l.leaf, l.nested = n, n.rep > 0 || n.parent.parent != nil
 	b.leaves = append(b.leaves, l)
 	return l
 }

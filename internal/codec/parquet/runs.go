@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"encoding/binary"
 	"math"
 
 	"github.com/firesteel-sql/firesteel/internal/simd"
@@ -74,6 +75,53 @@ func (d *runDecoder) read(dst []uint32) (greatest uint32) {
 		d.left, d.index, dst = d.left-n, d.index+n, dst[n:]
 	}
 	return greatest
+}
+
+// readBits reads n values of one bit into a bitmap, from its bit at on. The bitmap
+// has a word to spare, and what follows those bits there becomes arbitrary.
+func (d *runDecoder) readBits(bitmap []byte, at, n int) {
+	for end := at + n; at < end; {
+		if d.left == 0 {
+			if at = d.readShortBitRuns(bitmap, at, end); at < end {
+				d.nextRun()
+			}
+			continue
+		}
+		count, word := min(d.left, end-at, mostBitsAtOnce), -uint64(d.value)
+		if d.packed != nil {
+			var window [8]byte
+			copy(window[:], d.packed[d.index>>3:])
+			word = binary.LittleEndian.Uint64(window[:]) >> (d.index & 7)
+		}
+		before := uint64(bitmap[at>>3]) & (1<<(at&7) - 1)
+		binary.LittleEndian.PutUint64(bitmap[at>>3:], before|word<<(at&7))
+		d.left, d.index, at = d.left-count, d.index+count, at+count
+	}
+}
+
+// mostBitsAtOnce fit a word from any bit of a byte.
+const mostBitsAtOnce = 56
+
+// readShortBitRuns reads whole runs while they are short, and returns the next bit.
+// Scattered nulls make the two kinds of run alternate, so it has no branch on the kind.
+func (d *runDecoder) readShortBitRuns(bitmap []byte, at, end int) int {
+	data, pending := d.rest(), uint64(bitmap[at>>3])&(1<<(at&7)-1)
+	for len(data) > 8 {
+		header, word := int(data[0]), binary.LittleEndian.Uint64(data[1:])
+		packed := header & 1
+		count := header >> 1 << (3 * packed & 3)
+		if count > min(mostBitsAtOnce, end-at) {
+			break
+		}
+		isPacked := -uint64(packed)
+		word = word&isPacked | -(word&1)&^isPacked
+		pending |= word & (1<<(count&63) - 1) << (at & 7)
+		binary.LittleEndian.PutUint64(bitmap[at>>3:], pending)
+		pending >>= (at&7 + count) & mostBitsAtOnce
+		data, at = data[2+(header>>1-1)&-packed:], at+count
+	}
+	d.at += len(d.rest()) - len(data)
+	return at
 }
 
 func (d *runDecoder) skip(n int) {

@@ -269,6 +269,62 @@ func selectMasked(name string, s shape, orders Mem) {
 	RET()
 }
 
+// laneRanks gives, for each 8 bits, how many are set before each, or -1 where it is clear.
+func laneRanks() Mem {
+	ranks := GLOBL("laneRanks", RODATA|NOPTR)
+	for mask := range 256 {
+		var word, rank uint64
+		for lane := range 8 {
+			if mask>>lane&1 == 0 {
+				word |= 0xff << (8 * lane)
+			} else {
+				word, rank = word|rank<<(8*lane), rank+1
+			}
+		}
+		DATA(8*mask, U64(word))
+	}
+	return ranks
+}
+
+func spread(name string, s shape, ranks Mem) {
+	TEXT(name, NOSPLIT, "func(dst, values *uint32, mask *uint64, words int, absent uint32)")
+	Pragma("noescape")
+	dst, values := Load(Param("dst"), GP64()), Load(Param("values"), GP64())
+	mask, words := Load(Param("mask"), GP64()), Load(Param("words"), GP64())
+	absent, table := s.vector(), GP64()
+	VMOVD(Load(Param("absent"), GP32()), absent.AsX())
+	VPBROADCASTD(absent.AsX(), absent)
+	if !s.avx512 {
+		LEAQ(ranks, table)
+	}
+	Label("loop")
+	for lane := 0; lane < 64; lane += s.lanes() {
+		bits, out, next := GP64(), s.vector(), s.load(Mem{Base: values})
+		if s.avx512 {
+			k := K()
+			MOVWLZX(Mem{Base: mask, Disp: lane / 8}, bits.As32())
+			KMOVW(bits.As32(), k)
+			VMOVDQA32(absent, out)
+			VPEXPANDD(next, k, out)
+			VMOVDQU32(out, Mem{Base: dst, Disp: 4 * lane})
+		} else {
+			MOVBLZX(Mem{Base: mask, Disp: lane / 8}, bits.As32())
+			VPMOVSXBD(Mem{Base: table, Index: bits, Scale: 8}, out)
+			VPERMD(next, out, next)
+			VBLENDVPS(out, absent, next, next)
+			VMOVDQU(next, Mem{Base: dst, Disp: 4 * lane})
+		}
+		POPCNTQ(bits, bits)
+		LEAQ(Mem{Base: values, Index: bits, Scale: 4}, values)
+	}
+	ADDQ(U8(8), mask)
+	ADDQ(U32(256), dst)
+	DECQ(words)
+	JNZ(LabelRef("loop"))
+	VZEROUPPER()
+	RET()
+}
+
 func main() {
 	for _, avx512 := range []bool{false, true} {
 		comparisons(shape{avx512, 4})
@@ -279,5 +335,8 @@ func main() {
 	orders := laneOrders()
 	selectMasked("selectMaskedAVX2", shape{false, 4}, orders)
 	selectMasked("selectMaskedAVX512", shape{true, 4}, orders)
+	ranks := laneRanks()
+	spread("spreadAVX2", shape{false, 4}, ranks)
+	spread("spreadAVX512", shape{true, 4}, ranks)
 	Generate()
 }
