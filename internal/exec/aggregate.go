@@ -60,20 +60,29 @@ func (w *worker) startAggregate(node *plan.Aggregate, d demand) (*flow, error) {
 		}
 	}
 	a.part, a.spilled = w.part(), new(hashFile)
+	output := plan.ItemColumns(slices.Concat(node.Groups, items))
+	if a.step == plan.PartialAggregate {
+		output = node.Columns()
+	}
+	var f *flow
+	if sets := a.findSets(node.Input, input); sets != nil {
+		f, err = sets.run(w, input, output)
+	} else {
+		f, err = a.run(w, input)
+	}
+	if err != nil {
+		return nil, err
+	}
+	f.columns, f.partitions, f.accounts = output, 1, append(f.accounts, a.account)
+	return f, nil
+}
+
+func (a *aggregation) run(w *worker, input *flow) (*flow, error) {
 	sinks, err := drain(w, input, a.newSink)
 	if err != nil {
 		return nil, err
 	}
-	f, err := a.combine(w, sinks)
-	if err != nil {
-		return nil, err
-	}
-	f.columns, f.partitions = plan.ItemColumns(slices.Concat(node.Groups, items)), 1
-	if a.step == plan.PartialAggregate {
-		f.columns = node.Columns()
-	}
-	f.accounts = append(f.accounts, a.account)
-	return f, nil
+	return a.combine(w, sinks)
 }
 
 // combine returns the flow of the groups in all the sinks.

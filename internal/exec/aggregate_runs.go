@@ -4,7 +4,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
-// stateRun is partial state, in which partition p is rows starts[p] to starts[p+1].
+// stateRun is partial state or other rows, in which partition p is rows starts[p] to starts[p+1].
 type stateRun struct {
 	*vector.Batch
 	starts hashStarts
@@ -35,7 +35,7 @@ func (p *partitioner) appendRuns(w *worker, runs []*stateRun, t *groupTable) ([]
 		if err != nil {
 			return nil, err
 		}
-		run := p.partition(state, len(t.keys))
+		run := p.partition(state, state.Columns[:len(t.keys)])
 		if err := t.account.Grow(run.Size()); err != nil {
 			return nil, err
 		}
@@ -47,9 +47,9 @@ func (p *partitioner) appendRuns(w *worker, runs []*stateRun, t *groupTable) ([]
 	return runs, nil
 }
 
-func (p *partitioner) partition(state *vector.Batch, keys int) *stateRun {
+func (p *partitioner) partition(state *vector.Batch, keys []*vector.Vector) *stateRun {
 	run := &stateRun{Batch: &vector.Batch{}}
-	order := p.sort(state.Columns[:keys], state.Len, &run.starts)
+	order := p.sort(keys, state.Len, &run.starts)
 	for _, column := range state.Columns {
 		run.Columns = append(run.Columns, vector.New(column.Type, 0))
 	}

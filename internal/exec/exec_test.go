@@ -197,7 +197,8 @@ func TestJoins(t *testing.T) {
 	eachWorld(t, 1500, func(w *world) {
 		keys := 1 + w.random.IntN(60)
 		joined := w.join(w.table(60, keys), w.table(25, keys))
-		w.check(joined, joined.Node.(*plan.Join).Type <= plan.LeftJoin && !w.spills)
+		j := joined.Node.(*plan.Join)
+		w.check(joined, j.Type <= plan.LeftJoin && !w.spills && j.Condition == nil) // an inequality may sort the right rows
 		// The filters of a second join pass through the first.
 		w.check(w.join(joined, w.table(6, keys)), false)
 	})

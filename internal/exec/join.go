@@ -23,6 +23,7 @@ type join struct {
 	surveys      []*key.Survey // of each key, in spilled
 	index        *key.Index
 	alternatives []alternative   // stand in for index, if there are any
+	ranges       *rangeIndex     // narrows its chains, if not nil
 	paired       []atomic.Uint32 // a bit for each right row, if the output depends on it
 
 	// isIn marks a MarkJoin whose Test became its key. A left row with no pair is
@@ -148,7 +149,10 @@ func (j *join) buildIndex(w *worker) (err error) {
 	if j.index, err = key.NewIndex(spec); err != nil {
 		return err
 	}
-	return j.indexAlternatives(w, spec)
+	if err := j.indexAlternatives(w, spec); err != nil {
+		return err
+	}
+	return j.indexRanges(w)
 }
 
 // probe returns the join's output, given its left side.

@@ -230,19 +230,6 @@ func (m *merger) after(row int, at uint32) uint32 {
 	return next
 }
 
-// fillMerged is [prober.fill] over alternatives.
-func (p *prober) fillMerged(chains []uint32, row int) int {
-	for p.pairs.reset(); row < len(chains); row++ {
-		for ; chains[row] != key.None; chains[row] = p.merger.after(row, chains[row]) {
-			if len(p.pairs.left) == p.w.BatchRows {
-				return row
-			}
-			p.pairs.add(uint32(row), chains[row])
-		}
-	}
-	return row
-}
-
 // staysUnknown reports whether a left row's mark is null, and no pair is left that could make it true.
 func (p *prober) staysUnknown(row uint32) bool {
 	return p.merger.merging && p.test != nil && p.merger.heads[0][row] == key.None && p.mark.IsNull(int(row))

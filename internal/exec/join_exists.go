@@ -82,12 +82,9 @@ func (p *prober) search(b *vector.Batch, chains []uint32, found []bool) error {
 		p.pairs.reset()
 		for _, row := range active {
 			for taken := 0; taken < quota && chains[row] != key.None; taken++ {
-				p.pairs.add(row, chains[row])
-				if p.merger.merging {
-					chains[row] = p.merger.after(int(row), chains[row])
-				} else {
-					chains[row] = p.index.After(chains[row])
-				}
+				right, next := p.step(int(row), chains[row])
+				p.pairs.add(row, right)
+				chains[row] = next
 			}
 		}
 		if err := p.filterPairs(b); err != nil {

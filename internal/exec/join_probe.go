@@ -22,6 +22,7 @@ type prober struct {
 	test      *eval.Projection
 	finder    key.Finder
 	merger    merger
+	ranger    ranger
 
 	pairs, spare pairs
 	pairBatch    *vector.Batch // the left columns, then the right
@@ -56,6 +57,11 @@ func (j *join) open(w *worker, next push) (_ push, err error) {
 			return nil, err
 		}
 	}
+	if j.ranges != nil {
+		if err = p.ranger.compile(compiler, j.ranges, func(b inequality) plan.Expr { return b.left }); err != nil {
+			return nil, err
+		}
+	}
 	compiler = w.compiler(slices.Concat(j.leftColumns, j.rightColumns))
 	if _, p.pairReads = keep(compiler.Columns, plan.ColumnSet{}.Add(j.Condition, j.Test)); j.Condition != nil || j.Test != nil {
 		p.pairBatch = scratchBatch(len(compiler.Columns))
@@ -79,6 +85,10 @@ func (p *prober) push(b *vector.Batch) error {
 	chains := p.finder.Find(keys, b.Len)
 	if p.alternatives != nil {
 		p.merger.start(b, keys, chains)
+	}
+	// A few pairs keep the order of the right rows, as Spark shows them.
+	if p.ranger.ranging = p.ranges != nil && b.Len*p.right.Len > 4*p.w.BatchRows; p.ranger.ranging {
+		p.ranger.start(p.ranges, b, chains)
 	}
 	switch {
 	case p.asksExistence():
@@ -164,8 +174,8 @@ func (p *prober) pushChains(b *vector.Batch, chains []uint32) error {
 // fill takes a batch of pairs off the chains, from row on, and returns the first
 // row whose chain it did not finish.
 func (p *prober) fill(chains []uint32, row int) int {
-	if p.merger.merging {
-		return p.fillMerged(chains, row)
+	if p.merger.merging || p.ranger.ranging {
+		return p.fillBySteps(chains, row)
 	}
 	left, right, n := sized(p.pairs.left, p.w.BatchRows), sized(p.pairs.right, p.w.BatchRows), 0
 	for next := p.index.Next; row < len(chains); row++ {
@@ -181,6 +191,34 @@ func (p *prober) fill(chains []uint32, row int) int {
 		}
 	}
 	p.pairs = pairs{left[:n], right[:n]}
+	return row
+}
+
+// step returns the right row at a place in a left row's chain, and the next place.
+func (p *prober) step(row int, at uint32) (right, next uint32) {
+	switch {
+	case p.merger.merging:
+		return at, p.merger.after(row, at)
+	case !p.ranger.ranging:
+		return at, p.index.After(at)
+	case at+1 == p.ranger.ends[row]:
+		return p.ranges.rows[at], key.None
+	}
+	return p.ranges.rows[at], at + 1
+}
+
+// fillBySteps is [prober.fill] over alternatives or ranges.
+func (p *prober) fillBySteps(chains []uint32, row int) int {
+	for p.pairs.reset(); row < len(chains); row++ {
+		for chains[row] != key.None {
+			if len(p.pairs.left) == p.w.BatchRows {
+				return row
+			}
+			right, next := p.step(row, chains[row])
+			p.pairs.add(uint32(row), right)
+			chains[row] = next
+		}
+	}
 	return row
 }
 

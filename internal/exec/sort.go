@@ -31,7 +31,7 @@ func (o ordering) sort(w *worker, b *vector.Batch, account *memory.Account) ([]u
 	for i := range orders {
 		orders[i] = o.order(b, i)
 	}
-	rows, err := key.SortUntil(w.ctx, orders, b.Len, w.parallel)
+	rows, err := new(key.Sorter).Sort(w.ctx, orders, b.Len, w.parallel)
 	if err != nil {
 		return nil, err
 	}

@@ -20,7 +20,6 @@ type topSink struct {
 
 	rows, spare *vector.Batch
 	cutoff      key.Cutoff
-	flat        vector.Vector
 }
 
 // collectTop drains f into a store that holds its first count rows, among others.
@@ -39,9 +38,7 @@ func (w *worker) collectTop(f *flow, by ordering, count int64, account *memory.A
 }
 
 func (s *topSink) push(w *worker, b *vector.Batch) error {
-	first := s.by.order(b, 0)
-	first.Values = s.flat.Flatten(first.Values)
-	s.rows.AppendRows(b, s.cutoff.Select(first))
+	s.rows.AppendRows(b, s.cutoff.Select(s.by.order(b, 0)))
 	if s.rows.Len >= w.BatchRows && int64(s.rows.Len/2) >= s.count {
 		rows, err := s.by.sort(w, s.rows, s.account)
 		if err != nil {

@@ -16,7 +16,7 @@ import (
 // It sorts its input, and cuts that into morsels of whole partitions. A worker
 // computes every call for all of a morsel's rows, and then emits them. So only a
 // morsel's rows need be in memory at once, wherever the sorted rows come from.
-// Aggregates of whole partitions are hashed instead.
+// Many partitions are first dealt into buckets, and aggregates of whole partitions are hashed instead.
 type windowing struct {
 	node    *plan.Window
 	exprs   []plan.Expr // what it reads, but for the literals among arguments
@@ -28,7 +28,8 @@ type windowing struct {
 
 func (w *worker) startWindow(node *plan.Window, d demand) (*flow, error) {
 	calls := slices.DeleteFunc(slices.Clone(node.Calls), func(c plan.WindowCall) bool { return !d.need[c.Column.ID] })
-	node = &plan.Window{Input: node.Input, Partition: node.Partition, Order: node.Order, Calls: calls}
+	needed := *node
+	node, needed.Calls = &needed, calls
 	x := &windowing{node: node, exprs: windowInputs(node)}
 	below := d.reading(x.exprs...).unfiltered()
 	if !slices.ContainsFunc(x.exprs, plan.IsVolatile) {
@@ -45,6 +46,9 @@ func (w *worker) startWindow(node *plan.Window, d demand) (*flow, error) {
 		keys[i].NullsFirst = true
 	}
 	by := ordering{append(keys, node.Order...), positions}
+	if x.hasTop() {
+		f = x.dropTrailing(f)
+	}
 	store, runs, err := w.collectSorted(f, by, false, x.account)
 	if err != nil {
 		return nil, err
@@ -58,6 +62,9 @@ func (w *worker) startWindow(node *plan.Window, d demand) (*flow, error) {
 	}
 	if store.rows > w.morselRows() && x.needsNoSort(w) { // few rows are sorted anyway, as Spark shows them
 		return x.hashed(w, store, columns, len(kept))
+	}
+	if f, err := x.inBuckets(w, store, columns, len(kept)); f != nil || err != nil {
+		return f, err
 	}
 	if x.all, x.rows, err = w.sortStore(store, by); err != nil {
 		return nil, err
@@ -182,6 +189,15 @@ func (m *windowMorsel) emit(rows []uint32, next push) error {
 		return err
 	}
 	return m.send(0, len(rows), next)
+}
+
+// emitAll emits the window's rows, a morsel at a time.
+func (m *windowMorsel) emitAll(next push) (err error) {
+	cuts := m.cut(m.worker.morselRows())
+	for i := 1; i < len(cuts) && err == nil; i++ {
+		err = m.emit(m.windowing.rows[cuts[i-1]:cuts[i]], next)
+	}
+	return err
 }
 
 func (m *windowMorsel) take(rows []uint32) {

@@ -36,11 +36,7 @@ func (x *windowing) spilled(w *worker, runs *sortedRuns, columns []*plan.Column,
 			if own.rows, err = loader.load(ranges[r][0], ranges[r][1]); err != nil {
 				return err
 			}
-			cuts := own.cut(w.morselRows())
-			for i := 1; i < len(cuts) && err == nil; i++ {
-				err = m.emit(own.rows[cuts[i-1]:cuts[i]], next)
-			}
-			return err
+			return m.emitAll(next)
 		}, nil
 	}
 	rows, _ := sizeOf(runs.blocks)

@@ -14,6 +14,14 @@ import (
 // Parallel calls task once with each number below tasks, perhaps concurrently.
 type Parallel func(tasks int, task func(i int)) error
 
+// InTurn is a [Parallel] that stays on the caller's goroutine.
+func InTurn(tasks int, task func(i int)) error {
+	for i := range tasks {
+		task(i)
+	}
+	return nil
+}
+
 // eachBlock calls visit for consecutive blocks of n rows. The blocks of a task,
 // which share its scratch, come from the last to the first.
 func eachBlock[Scratch any](parallel Parallel, n int, visit func(scratch *Scratch, from, n int)) error {

@@ -223,3 +223,21 @@ func (x *Index) After(row uint32) uint32 {
 	}
 	return x.Next[row]
 }
+
+// Heads returns the first row of each chain, in an index whose look-ups give rows.
+func (x *Index) Heads() (heads []uint32) {
+	if len(x.spec.Keys) == 0 {
+		return []uint32{0}
+	}
+	for _, head := range x.heads {
+		if head != 0 {
+			heads = append(heads, head-1)
+		}
+	}
+	for _, slot := range x.table.slots {
+		if slot != 0 {
+			heads = append(heads, uint32(slot)-1)
+		}
+	}
+	return heads
+}

@@ -215,7 +215,7 @@ func TestSortIsStableAndAgreesWithComparer(t *testing.T) {
 			}
 			return 0
 		})
-		if got, _ := Sort(keys, n, concurrently); !slices.Equal(got, want) {
+		if got, _ := new(Sorter).Sort(t.Context(), keys, n, concurrently); !slices.Equal(got, want) {
 			t.Fatal("the orders differ")
 		}
 		var cutoff Cutoff
@@ -228,4 +228,45 @@ func TestSortIsStableAndAgreesWithComparer(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestGrouperFactorsLargeDictionaries(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 4))
+	dictionary := func(distinct int) *vector.Vector {
+		values := make([]types.Value, 3000)
+		for i := range values {
+			if random.IntN(20) > 0 {
+				values[i] = fmt.Sprint("a long enough value ", random.IntN(distinct))
+			}
+		}
+		v := vector.Of(types.String, values...)
+		v.ID = vector.NewID()
+		return v
+	}
+	g, numbers := NewGrouper([]*types.Type{types.String, types.String, types.String, types.Long}), map[string]uint32{}
+	var dictionaries []*vector.Vector
+	for round := range 200 {
+		if round%50 == 0 {
+			dictionaries = []*vector.Vector{dictionary(3), dictionary(4), dictionary(2 + round/10)}
+		}
+		const n = 100
+		keys := []*vector.Vector{{}, {}, {}, vector.New(types.Long, n)}
+		first, second := keys[0].ResetDict(dictionaries[0], n), keys[2].ResetDict(dictionaries[2], n)
+		keys[1].SetDict(dictionaries[1], first)
+		for i := range n {
+			first[i], second[i], vector.Values[int64](keys[3])[i] = random.Uint32N(3000), random.Uint32N(3000), random.Int64N(3)
+		}
+		for i, id := range g.Assign(keys, n) {
+			key := fmt.Sprint(keys[0].Value(i), keys[1].Value(i), keys[2].Value(i), keys[3].Value(i))
+			if _, ok := numbers[key]; !ok {
+				numbers[key] = uint32(len(numbers))
+			}
+			if numbers[key] != id {
+				t.Fatalf("round %d: %s has the wrong number", round, key)
+			}
+		}
+	}
+	if len(g.factors.direct.numbers) == 0 {
+		t.Error("the keys were not factored")
+	}
 }

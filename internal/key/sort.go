@@ -3,7 +3,6 @@ package key
 import (
 	"cmp"
 	"context"
-	"math/bits"
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/memory"
@@ -17,47 +16,49 @@ type Order struct {
 	NullsFirst bool
 }
 
-// SortBytesPerRow is the memory that [Sort] needs, beside [SortKeyBytes].
+// SortBytesPerRow is the memory that [Sorter.Sort] needs, beside [SortKeyBytes].
 const SortBytesPerRow = 2*16 + 4
 
-// Sort returns n rows in the order of keys; ties keep their order.
-//
-// It is a radix sort from the most significant bits, which loads the next word
-// of a key only for the rows that tie on the words before.
-func Sort(keys []Order, n int, parallel Parallel) ([]uint32, error) {
-	return SortUntil(context.Background(), keys, n, parallel)
+// Sorter keeps the memory of one sort for the next.
+type Sorter struct {
+	entries []entry
+	rows    []uint32
 }
 
-// SortUntil is [Sort] that soon fails once ctx has ended.
-func SortUntil(ctx context.Context, keys []Order, n int, parallel Parallel) ([]uint32, error) {
+// Sort returns n rows in the order of keys; ties keep their order. They are good until the next call.
+//
+// It is a radix sort from the most significant bits. The first word packs as many keys
+// as fit, and a further word is loaded only for the rows that tie on those before.
+func (s *Sorter) Sort(ctx context.Context, keys []Order, n int, parallel Parallel) ([]uint32, error) {
 	keys, err := withSortKeys(keys, n, parallel)
 	if err != nil {
 		return nil, err
 	}
-	entries := memory.Make[entry](n)
-	for from := 0; from < n && ctx.Err() == nil; from += strideRows {
-		for i := from; i < min(from+strideRows, n); i++ {
-			entries[i].row = uint32(i)
-		}
+	if cap(s.rows) < n {
+		s.entries, s.rows = memory.Make[entry](2*n), memory.Make[uint32](n)
 	}
 	// The first levels split the rows into tasks, which then sort in parallel.
-	const tasksWanted, minTaskRows = 16, 1 << 12
-	top := sorter{ctx: ctx, keys: keys, taskRows: max(n/tasksWanted, minTaskRows)}
-	top.sort(piece{entries: entries, spare: memory.Make[entry](n)})
-	err = parallel(len(top.tasks), func(i int) {
+	const tasksWanted, minTaskRows, maxTaskRows = 16, 1 << 12, 1 << 20
+	top := sorter{ctx: ctx, keys: keys, taskRows: min(max(n/tasksWanted, minTaskRows), maxTaskRows), parallel: parallel}
+	all, rows := piece{entries: s.entries[:n], spare: s.entries[n : 2*n]}, s.rows[:n]
+	top.sort(top.pack(all))
+	top.each(len(top.tasks), func(i int) {
 		s := sorter{ctx: ctx, keys: keys}
 		for _, p := range top.tasks[i] {
 			s.sort(p)
 		}
 	})
-	if err = cmp.Or(err, ctx.Err()); err != nil {
-		return nil, err
-	}
-	rows := memory.Make[uint32](n)
-	for i := range rows {
-		rows[i] = entries[i].row
-	}
-	return rows, nil
+	top.inParts(all, func(_ int, part piece, from int) {
+		for i, e := range part.entries {
+			rows[from+i] = e.row
+		}
+	})
+	return rows, cmp.Or(top.err, ctx.Err())
+}
+
+// Sort is [Sorter.Sort] on the caller's goroutine, with memory of its own.
+func Sort(ctx context.Context, keys []Order, n int) ([]uint32, error) {
+	return new(Sorter).Sort(ctx, keys, n, InTurn)
 }
 
 // piece is rows that tie on all before word depth of column.
@@ -65,6 +66,7 @@ type piece struct {
 	entries, spare []entry
 	column, depth  int
 	loaded         bool // the entries hold that word
+	packed         bool // they hold a word of the columns before, which is yet to be sorted by
 }
 
 func (p piece) slice(from, to int) piece {
@@ -83,23 +85,52 @@ type sorter struct {
 	taskRows int // pieces up to this size are put off as tasks
 	tasks    [][]piece
 	room     int // rows that the last task can still take
+
+	parallel Parallel // for the pieces that are not put off
+	err      error
 }
+
+func (s *sorter) each(tasks int, task func(int)) {
+	if s.err == nil {
+		s.err = s.parallel(tasks, task)
+	}
+}
+
+// partRows is how many rows of a large piece one worker takes at a time.
+const partRows = 1 << 16
+
+func (p piece) parts() int { return (len(p.entries) + partRows - 1) / partRows }
+
+// inParts visits each part of p, with its number and its first row in p.
+func (s *sorter) inParts(p piece, visit func(i int, part piece, from int)) {
+	if len(p.entries) <= partRows {
+		visit(0, p, 0)
+		return
+	}
+	s.each(p.parts(), func(i int) { visit(i, p.slice(i*partRows, min((i+1)*partRows, len(p.entries))), i*partRows) })
+}
+
+// isShared reports whether several workers should work on p.
+func (s *sorter) isShared(p piece) bool { return s.parallel != nil && len(p.entries) > partRows }
 
 func (s *sorter) sort(p piece) {
 	const insertionRows = 40
-	if len(p.entries) < 2 || p.column == len(s.keys) || len(p.entries) > insertionRows && s.ctx.Err() != nil {
+	if len(p.entries) < 2 || p.column == len(s.keys) && !p.packed || s.err != nil || len(p.entries) > insertionRows && s.ctx.Err() != nil {
 		return
 	}
 	if len(p.entries) <= s.taskRows {
 		s.putOff(p)
 		return
 	}
-	if !p.loaded && !s.load(&p) {
+	if !p.loaded && !p.packed && !s.load(&p) {
 		return
 	}
-	if len(p.entries) <= insertionRows {
+	switch {
+	case len(p.entries) <= insertionRows:
 		s.insertionSort(p)
-	} else {
+	case s.isShared(p):
+		s.sharedRadixSort(p)
+	default:
 		s.radixSort(p)
 	}
 }
@@ -124,11 +155,13 @@ func (s *sorter) load(p *piece) bool {
 		s.compareSort(*p)
 		return false
 	}
-	for rest := p.entries; len(rest) > 0; {
-		loadWords(s.stride(&rest), order.Values, p.depth, order.Descending)
+	if s.isShared(*p) {
+		s.inParts(*p, func(_ int, part piece, _ int) { loadWords(part.entries, order.Values, part.depth, order.Descending) })
+	} else {
+		loadWords(p.entries, order.Values, p.depth, order.Descending)
 	}
 	p.loaded = true
-	return len(p.entries) <= strideRows || s.ctx.Err() == nil
+	return true
 }
 
 func splitNulls(p piece, order Order) (values, nulls piece) {
@@ -187,6 +220,11 @@ func (s *sorter) insertionSort(p piece) {
 
 // breakTie sorts rows that hold one and the same word.
 func (s *sorter) breakTie(p piece) {
+	if p.packed {
+		p.packed = false
+		s.sort(p)
+		return
+	}
 	order := s.keys[p.column]
 	if !hasMoreWords(order.Values, p.entries[0].word, p.depth, order.Descending) {
 		s.sort(p.nextColumn())
@@ -194,104 +232,4 @@ func (s *sorter) breakTie(p piece) {
 	}
 	p.depth, p.loaded = p.depth+1, false
 	s.sort(p)
-}
-
-func (s *sorter) radixSort(p piece) {
-	low, high := p.entries[0].word, p.entries[0].word
-	for _, e := range p.entries {
-		low, high = min(low, e.word), max(high, e.word)
-	}
-	if low == high {
-		s.breakTie(p)
-		return
-	}
-	shift := uint(max(bits.Len64(high-low)-8, 0)) & 63
-	var ends [256]uint32
-	for rest := p.entries; len(rest) > 0; {
-		for _, e := range s.stride(&rest) {
-			ends[uint8((e.word-low)>>shift)]++
-		}
-	}
-	var total uint32
-	for bucket, count := range ends {
-		ends[bucket], total = total, total+count
-	}
-	for rest := p.entries; len(rest) > 0; {
-		for _, e := range s.stride(&rest) {
-			bucket := uint8((e.word - low) >> shift)
-			p.spare[ends[bucket]] = e
-			ends[bucket]++
-		}
-	}
-	if len(p.entries) > strideRows && s.ctx.Err() != nil {
-		return
-	}
-	copy(p.entries, p.spare)
-	from := 0
-	for _, end := range &ends {
-		if int(end)-from > 1 {
-			s.sort(p.slice(from, int(end)))
-		}
-		from = int(end)
-	}
-}
-
-// Cutoff drops rows that are sure to sort after a given one, judging by the
-// first word of the first key. Its zero value drops none.
-type Cutoff struct {
-	set, null bool
-	word      uint64
-	entries   []entry
-	kept      []uint32
-	collator  Collator
-}
-
-// Set places the cutoff at a row of the first key.
-func (c *Cutoff) Set(order Order, row int) {
-	c.set, c.null = hasWords(order.Values.Type), order.Values.IsNull(row)
-	if c.set && !c.null {
-		var value vector.Vector
-		value.Slice(order.Values, row, 1)
-		at := []entry{{}}
-		loadWords(at, c.collator.Keys(&value), 0, order.Descending)
-		c.word = at[0].word
-	}
-}
-
-// Select returns the rows of the first key that are not dropped, borrowed.
-func (c *Cutoff) Select(order Order) []uint32 {
-	v := order.Values
-	if !c.set || c.null && !order.NullsFirst {
-		return vector.Identity(v.Len)
-	}
-	c.entries, c.kept = sized(c.entries, v.Len), sized(c.kept, v.Len)
-	for i := range c.entries {
-		c.entries[i].row = uint32(i)
-	}
-	loadWords(c.entries, c.collator.Keys(v), 0, order.Descending)
-	n := 0
-	for i, e := range c.entries {
-		keep := e.word <= c.word && !c.null
-		if v.Valid != nil && !v.Valid.Get(i) {
-			keep = order.NullsFirst
-		}
-		c.kept[n] = e.row
-		n += one(keep)
-	}
-	return c.kept[:n]
-}
-
-// strideRows is how many entries a pass takes between looks for a cancel.
-const strideRows = 1 << 18
-
-// stride takes the next entries of a pass, and none of a long one that is cancelled.
-func (s *sorter) stride(rest *[]entry) (next []entry) {
-	if len(*rest) <= strideRows {
-		next, *rest = *rest, nil
-	} else if s.ctx.Err() == nil {
-		next, *rest = (*rest)[:strideRows], (*rest)[strideRows:]
-	} else {
-		*rest = nil
-	}
-	return next
 }

@@ -65,6 +65,8 @@ var rules = []rule{
 	{name: "mergeProjects", apply: eachTree((*optimizer).mergeProjects)},
 	{name: "pruneFields", apply: eachTree((*optimizer).pruneFields)},
 	{name: "pushRemoteWork", apply: eachTree((*optimizer).pushRemoteWork)},
+	{name: "limitRanks", apply: eachTree((*optimizer).limitRanks)},
+	{name: "filterCalls", apply: eachTree((*optimizer).filterCalls)},
 	{name: "extractKeys", apply: eachTree((*optimizer).extractKeys), required: true},
 }
 

@@ -12,6 +12,11 @@ type Window struct {
 	Partition []Expr
 	Order     []SortKey
 	Calls     []WindowCall
+
+	// If Top is positive, a filter above drops each row that has so many before it
+	// in its partition, or with DenseTop so many distinct values. The window may too.
+	Top      int
+	DenseTop bool
 }
 
 // WindowCall gives Column by applying an aggregate or a window function to each
@@ -63,7 +68,7 @@ func (m *exprMapper) window(n *Window) *Window {
 		c.Frame.Lower.Value, c.Frame.Upper.Value = m.one(c.Frame.Lower.Value), m.one(c.Frame.Upper.Value)
 		return c
 	})
-	return &Window{n.Input, m.list(n.Partition), m.sortKeys(n.Order), calls}
+	return edit(n, func(n *Window) { n.Partition, n.Order, n.Calls = m.list(n.Partition), m.sortKeys(n.Order), calls })
 }
 
 func (p *printer) window(n *Window) string {
@@ -75,6 +80,9 @@ func (p *printer) window(n *Window) string {
 	}
 	if len(n.Order) > 0 {
 		text += " by " + list(n.Order, p.sortKey)
+	}
+	if n.Top > 0 {
+		text += fmt.Sprint(" top ", n.Top)
 	}
 	return text
 }

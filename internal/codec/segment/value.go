@@ -3,6 +3,7 @@ package segment
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/hex"
 	"math"
 	"slices"
@@ -120,12 +121,7 @@ func (l *valueList) appendStored(dst []byte, positions []uint32) []byte {
 
 // sort returns the positions of the distinct values in Pinot's order, and each value's place among them.
 func (l *valueList) sort() (distinct, ranks []uint32) {
-	order, _ := key.Sort([]key.Order{{Values: l.sortKeys()}}, l.count, func(tasks int, task func(int)) error {
-		for i := range tasks {
-			task(i)
-		}
-		return nil
-	})
+	order, _ := key.Sort(context.Background(), []key.Order{{Values: l.sortKeys()}}, l.count)
 	if l.dataType == pinot.BigDecimal {
 		l.breakTies(order)
 	}

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -204,12 +205,7 @@ func sortDoubles(values []float64) {
 	}
 	unsorted := slices.Clone(values)
 	column := &vector.Vector{Type: types.Double, Len: len(values), Data: vector.AsBytes(unsorted)}
-	order, _ := key.Sort([]key.Order{{Values: column}}, len(values), func(tasks int, task func(int)) error {
-		for i := range tasks {
-			task(i)
-		}
-		return nil
-	})
+	order, _ := key.Sort(context.Background(), []key.Order{{Values: column}}, len(values))
 	for i, row := range order {
 		values[i] = unsorted[row]
 	}

@@ -187,12 +187,7 @@ func (s *Sink) sorted(from *vector.Batch, rows []uint32) ([]uint32, error) {
 		orders[i] = key.Order{Values: new(vector.Vector), NullsFirst: true}
 		orders[i].Values.Gather(from.Columns[slices.Index(s.write.dataColumns, column)], rows)
 	}
-	order, err := key.SortUntil(s.write.ctx, orders, len(rows), func(tasks int, task func(int)) error {
-		for i := range tasks {
-			task(i)
-		}
-		return nil
-	})
+	order, err := key.Sort(s.write.ctx, orders, len(rows))
 	for i, at := range order {
 		order[i] = rows[at]
 	}
