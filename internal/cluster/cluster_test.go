@@ -163,6 +163,13 @@ func TestAJoinThatSpillsKeepsItsTasksPartitionsApart(t *testing.T) {
 		JOIN (SELECT id * 3 AS k, repeat(md5(string(id)), 4) AS text FROM range(200000)) ON id = k)`, "200000 200000")
 }
 
+func TestALargeShuffleGivesAPartitionForEachTask(t *testing.T) {
+	u := newUser(t, t.TempDir(), runners()["broadcast"])
+	const rows = "SELECT id, array(id) AS wide FROM range(1000000)" // estimated at more than one partition
+	u.expect(`SELECT count(DISTINCT n), max(p), max(size(wide)), max_by(id, n) FROM (
+		SELECT *, monotonically_increasing_id() AS n, spark_partition_id() AS p FROM (`+rows+" ORDER BY id DESC, wide))", "1000000 2 1 0")
+}
+
 func (u user) write(sql string, write ast.Write) error {
 	write.Input = must(u.Parse(sql)).(*ast.Query).Relation
 	_, err := u.runStatement(&write)

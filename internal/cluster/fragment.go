@@ -102,10 +102,14 @@ func (f *fragment) route(ctx context.Context, t *Task, options exec.Options) err
 		return err
 	}
 	out := newOutbox(f.Columns(), f.Targets, t.Memory.Limit(), t.emit)
-	options.Partitions = &out.partitions
+	if out.partitions = f.Tasks; !f.OwnPartitions {
+		options.Partitions = &out.partitions
+	}
 	var targets []int32
 	err = exec.Run(ctx, f.Plan, options, func(b *vector.Batch) error {
 		switch {
+		case f.OwnPartitions:
+			b = &vector.Batch{Columns: b.Columns, Len: b.Len, Partition: t.Number}
 		case byKeys != nil:
 			targets = slices.Grow(targets[:0], b.Len)[:b.Len]
 			byKeys(b.Columns[len(out.types):], targets)

@@ -11,9 +11,10 @@ import (
 
 // Sizes are of rows in memory, and times are one core's nanoseconds.
 const (
-	resultBytes = 16 << 20 // the most that the coordinator takes to finish a query
-	uploadBytes = 64 << 20 // the most that it sends of a table that only it can read
-	tinyBytes   = 1 << 20  // a join's side that is always broadcast
+	resultBytes    = 16 << 20 // the most that the coordinator takes to finish a query
+	uploadBytes    = 64 << 20 // the most that it sends of a table that only it can read
+	partitionBytes = 64 << 20 // the most of a shuffle that Spark leaves in one partition
+	tinyBytes      = 1 << 20  // a join's side that is always broadcast
 
 	readTime    = 0.4 // for a byte
 	shuffleTime = 4   // for a byte

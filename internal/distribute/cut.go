@@ -24,10 +24,15 @@ func (c *cutter) cut(n plan.Node, d demand) piece {
 	} else {
 		p = c.cutOperator(n, scalars, d).with(asked)
 	}
-	if d.partitions && !p.wholePartitions {
-		p = c.single(p, n, d)
+	switch {
+	case !d.partitions || !p.spread || p.wholePartitions:
+		return p
+	case c.bytes(n, d) <= partitionBytes:
+		return c.single(p, n, d)
 	}
-	return p
+	s := c.stage(d.leaving(p), ByTask)
+	s.OwnPartitions = true
+	return piece{node: s.read(Exchange{}), spread: true, wholePartitions: true}
 }
 
 // cutOperator cuts n, which is original but for the plans of its subqueries.

@@ -7,7 +7,8 @@
 // Every row keeps the number of its Spark partition, and an exchange gives rows in
 // the order of their partition, their task and their place in it. So the order that
 // one machine keeps is kept here too. Where an operator can see partitions, each of
-// them lies whole in one task.
+// them lies whole in one task. They are one machine's, except that a large shuffle
+// gives one for each task, as in Spark.
 package distribute
 
 import (
@@ -72,6 +73,8 @@ type Stage struct {
 
 	// WholePartitions says that no partition has rows in two tasks.
 	WholePartitions bool
+	// OwnPartitions makes the rows of each task a partition.
+	OwnPartitions bool
 	// Lazy says that an error counts only if the reader wants the rows after it.
 	Lazy bool
 }

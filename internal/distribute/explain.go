@@ -26,6 +26,9 @@ func (s *Stage) heading() string {
 	if s.Tasks == 1 {
 		text = fmt.Sprintf("Stage %d, in one task", s.ID)
 	}
+	if s.OwnPartitions {
+		text += ", each a partition"
+	}
 	switch s.Route {
 	case ByHash:
 		text += ", shuffled by hash"

@@ -13,11 +13,13 @@ func (c *cutter) cutJoin(original, n *plan.Join, d demand) piece {
 	right.partitions = false
 	// A right row's fate must be known to one task if it shows in the output.
 	streams := !slices.Contains([]plan.JoinType{plan.RightJoin, plan.FullJoin, plan.RightSemiJoin, plan.RightAntiJoin}, n.Type)
-	suits := c.broadcasts(c.bytes(n.Right, right), c.bytes(n.Left, left))
+	build, probe := c.bytes(n.Right, right), c.bytes(n.Left, left)
+	suits := c.broadcasts(build, probe)
 	switch {
-	case streams && (suits || len(n.Keys) == 0 || d.partitions && c.broadcasts(c.bytes(n.Right, right), c.size(n.Left).read)):
+	case streams && (suits || len(n.Keys) == 0 || d.partitions && c.broadcasts(build, c.size(n.Left).read)):
 		return c.broadcastJoin(original, n, left, right)
-	case len(n.Keys) > 0 && !d.partitions:
+	case len(n.Keys) > 0 && (!d.partitions || build+probe > partitionBytes):
+		left.partitions = false
 		return c.partitionedJoin(original, n, left, right, suits)
 	}
 	return c.singleJoin(n, c.cut(n.Left, left), c.cut(n.Right, right), left, right)

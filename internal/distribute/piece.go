@@ -26,7 +26,7 @@ type piece struct {
 // demand is what the operators above a node want of it.
 type demand struct {
 	need plan.ColumnSet // nil for every column
-	// partitions asks for those that one machine would give, each whole in one task.
+	// partitions says that they are seen, so each must lie whole in one task.
 	partitions bool
 	filters    []keyFilter
 }

@@ -20,8 +20,10 @@ func (c *cutter) cutSort(n *plan.Sort, d demand) piece {
 		return p.under(n)
 	case n.Top > 0:
 		return c.single(p.under(n), &plan.Limit{Input: n.Input, Count: n.Top}, below).under(n)
-	case d.partitions || c.size(n).unique || c.bytes(n.Input, below)*shuffleTime < rangeStages*float64(c.capacity.StageTime):
+	case c.bytes(n.Input, below)*shuffleTime < rangeStages*float64(c.capacity.StageTime):
 		return c.single(p, n.Input, below).under(n)
+	case c.size(n).unique:
+		p = piece{node: c.stage(below.leaving(p), ByTask).read(Exchange{}), spread: true}
 	}
 	sample := c.sample(p, n.Keys)
 	s := c.stage(below.leaving(p), ByRange, n.Keys...)
