@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -20,8 +21,10 @@ func (x *windowing) spilled(w *worker, runs *sortedRuns, columns []*plan.Column,
 	case len(x.node.Order) > 0 && x.readsPeers(w):
 		inner = outer + len(x.node.Order)
 	}
-	const withNeighbours = 3
-	ranges, err := runs.ranges(w, outer, inner, w.part()/withNeighbours)
+	// A piece is computed with its neighbours, and narrow rows take less than the work on them.
+	rows, bytes := sizeOf(runs.blocks)
+	rowBytes := bytes/int64(rows) + 1
+	ranges, err := runs.ranges(w, outer, inner, w.part()/2*rowBytes/(rowBytes+key.SortBytesPerRow+windowBytesPerRow))
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +42,6 @@ func (x *windowing) spilled(w *worker, runs *sortedRuns, columns []*plan.Column,
 			return m.emitAll(next)
 		}, nil
 	}
-	rows, _ := sizeOf(runs.blocks)
 	return &flow{
 		columns: columns, rows: int64(rows), partitions: 1, laborious: true,
 		phases: []phase{{len(ranges), firstPartition, open}}, accounts: []*memory.Account{x.account},

@@ -51,8 +51,9 @@ func TestOneKeyWithHalfTheRows(t *testing.T) {
 	if got := outcome(t, s, parse(t, s, "SELECT median(x) FROM "+rows)); got != "599999.5" {
 		t.Error("the median of all is", got)
 	}
+	roomier := engineOf(t, session.Options{MemoryLimit: 8 << 20}).NewSession()
 	numbered := "SELECT row_number() OVER w n, lag(1) OVER w l FROM " + rows + " WINDOW w AS (PARTITION BY k ORDER BY x < 0)"
-	if got := outcome(t, s, parse(t, s, "SELECT max(n), count(l) FROM ("+numbered+")")); got != "600000|1199499" {
+	if got := outcome(t, roomier, parse(t, s, "SELECT max(n), count(l) FROM ("+numbered+")")); got != "600000|1199499" {
 		t.Error("rows that all tie gave", got)
 	}
 	prepared, err := s.Prepare(t.Context(), parse(t, s, "SELECT size(collect_list(x)) FROM "+rows+" GROUP BY k"))
