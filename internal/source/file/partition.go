@@ -42,7 +42,7 @@ type partitionPath struct {
 // parsePartitionPath reads name=value folders upwards, from the first that it meets.
 func parsePartitionPath(folder, root string) (partitionPath, error) {
 	var p partitionPath
-	for ; folder != root && folder != "/"; folder = path.Dir(folder) {
+	for ; folder != root && folder != path.Dir(folder); folder = path.Dir(folder) {
 		name, text, ok := strings.Cut(path.Base(folder), "=")
 		switch {
 		case ok && (name == "" || text == ""):
