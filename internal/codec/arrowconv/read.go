@@ -2,6 +2,7 @@ package arrowconv
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -11,7 +12,7 @@ import (
 )
 
 // maxNullRows bounds the arrays whose length no buffer vouches for.
-const maxNullRows = 1 << 28
+const maxNullRows = 1 << 24
 
 var (
 	errInvalid = sqlerr.Define("INVALID_ARROW_DATA", "22000", sqlerr.IllegalArgument,
@@ -87,6 +88,13 @@ func checkNulls(f types.Field, v *vector.Vector, live func(row int) bool) error 
 	return nil
 }
 
+func takesNoBytes(t arrow.DataType) bool {
+	if t, ok := t.(*arrow.StructType); ok {
+		return !slices.ContainsFunc(t.Fields(), func(f arrow.Field) bool { return !takesNoBytes(f.Type) })
+	}
+	return t.ID() == arrow.NULL
+}
+
 // window is n rows of an array; at counts the array's own offset.
 type window struct {
 	arrow.ArrayData
@@ -126,8 +134,10 @@ func (w window) validity() vector.Bitmap {
 }
 
 func read(t *types.Type, data arrow.ArrayData, from, n int) (*vector.Vector, error) {
-	if from < 0 || n < 0 || from+n > data.Len() || data.DataType().ID() == arrow.NULL && n > maxNullRows {
+	if from < 0 || n < 0 || from+n > data.Len() {
 		return nil, invalid("%d rows are needed of an array of %d", from+n, data.Len())
+	} else if takesNoBytes(data.DataType()) && n > maxNullRows {
+		return nil, invalid("an array has more than %d values that take no bytes", maxNullRows)
 	}
 	if n == 0 || data.DataType().ID() == arrow.NULL {
 		v := vector.New(t, 0)

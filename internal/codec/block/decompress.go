@@ -44,7 +44,7 @@ var errTooLong = errors.New("it is longer than declared")
 
 func decompressSnappy(dst, src []byte) (int, error) {
 	size, n := binary.Uvarint(src)
-	if n <= 0 || size > uint64(len(dst)) {
+	if n <= 0 || n > binary.MaxVarintLen32 || size > uint64(len(dst)) {
 		return 0, errTooLong
 	}
 	if simd.Unsnappy(dst[:size], src[n:]) {
