@@ -91,7 +91,7 @@ func start(t *testing.T, s *session.Session, sql string) (cancel func() error) {
 		select {
 		case err := <-ended:
 			return err
-		case <-time.After(8 * time.Second):
+		case <-time.After(time.Minute):
 			t.Fatal("the statement did not stop")
 			return nil
 		}

@@ -69,7 +69,8 @@ func (r *Reader) OpenRange(file store.File, from, to int64) error {
 	r.file, r.from, r.drained, r.buffer, r.chunk, r.passed = file, from, false, r.pooled[:0], 0, 0
 	r.source = io.NewSectionReader(file, from, to-from)
 	if packing := compress.ForFile(file.Entry().Path); packing != nil && to > from {
-		unpacker, err := packing.NewReader(bufio.NewReaderSize(r.source, 256<<10))
+		// A cancel shows only at a read of the file, whose bytes may unpack to hundreds of times as many.
+		unpacker, err := packing.NewReader(bufio.NewReaderSize(r.source, 32<<10))
 		if err != nil {
 			return codec.FileError(codec.ErrRead, file.URI(), err)
 		}
