@@ -32,6 +32,7 @@ linters:
             - "**/internal/javamath/**"
             - "**/internal/javaregex/**"
             - "**/internal/redact/**"
+            - "**/internal/swar/**"
             - "**/internal/termtext/**"
             - "**/internal/variant/**"
             - "!$test"

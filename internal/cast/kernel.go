@@ -29,9 +29,13 @@ func Kernel(e *plan.Cast) (function.Kernel, error) {
 		}
 	}
 	var single vector.Vector
+	days, byDay := function.DayTexts{Print: datetime.AppendDate}, from.Kind == types.KindDate && types.Equal(e.To, types.String)
 	return func(out *vector.Vector, in *vector.Batch) error {
 		src := in.Columns[0]
 		if src.Shape != vector.Const {
+			if byDay && days.Encode(out, e.To, vector.Values[int32](src)[:src.Len], src) {
+				return nil
+			}
 			return sqlerr.At(convert(out, src), e.Span)
 		}
 		single.Alias(src)

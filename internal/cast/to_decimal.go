@@ -21,6 +21,14 @@ func (c conversion) toDecimal() step {
 	}
 	byRow := c.exactToDecimal()
 	shift := c.to.Scale - c.from.Scale
+	if c.from.Kind == types.KindDecimal && shift < 0 && -shift <= decimal.MaxNarrowDigits {
+		return func(out, in *vector.Vector) error {
+			if !in.Wide && decimal.RoundNarrow(start[int64](c, out, in), vector.Values[int64](in)[:in.Len], -shift, c.to.Precision, decimal.HalfUp) {
+				return nil
+			}
+			return byRow(out, in)
+		}
+	}
 	if shift < 0 || shift > decimal.MaxNarrowDigits {
 		return byRow
 	}

@@ -12,7 +12,29 @@ import (
 
 // fromInteger is [conversion.checkedInteger] for an input that is stored as one too.
 func (c conversion) fromInteger(convert func(int64) (int64, bool)) step {
-	return c.checkedInteger(overflow, func(in *vector.Vector, i int) (int64, bool) { return convert(integerAt(in, i)) })
+	byRow := c.checkedInteger(overflow, func(in *vector.Vector, i int) (int64, bool) { return convert(integerAt(in, i)) })
+	switch {
+	case c.to.Layout() != types.LayoutInt64:
+	case c.from.Layout() == types.LayoutInt64:
+		return everyInteger[int64](c, convert, byRow)
+	case c.from.Layout() == types.LayoutInt32:
+		return everyInteger[int32](c, convert, byRow)
+	}
+	return byRow
+}
+
+// everyInteger converts a whole batch, nulls too, and falls back if a value fails.
+func everyInteger[A integer](c conversion, convert func(int64) (int64, bool), byRow step) step {
+	return func(out, in *vector.Vector) error {
+		dst := start[int64](c, out, in)
+		for i, x := range vector.Values[A](in)[:in.Len] {
+			var ok bool
+			if dst[i], ok = convert(int64(x)); !ok {
+				return byRow(out, in)
+			}
+		}
+		return nil
+	}
 }
 
 func (c conversion) toTemporal() step {
@@ -34,15 +56,14 @@ func (c conversion) toTemporal() step {
 	case to.Kind == types.KindDate:
 		zone := Zone(from, c.settings)
 		return func(out, in *vector.Vector) error {
-			dates := start[int32](c, out, in)
-			for i, instant := range vector.Values[int64](in)[:in.Len] {
-				dates[i], _ = zone.Split(instant)
-			}
+			zone.Dates(start[int32](c, out, in), vector.Values[int64](in)[:in.Len])
 			return nil
 		}
 	case from.Kind == types.KindDate:
 		zone := Zone(to, c.settings)
 		return c.fromInteger(func(days int64) (int64, bool) { return zone.StartOfDay(int32(days)) })
+	case Zone(from, c.settings).IsUTC() && Zone(to, c.settings).IsUTC():
+		return c.alias
 	case to.Kind == types.KindTimestamp:
 		return c.fromInteger(Zone(to, c.settings).Instant)
 	}

@@ -25,6 +25,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/swar"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	encodings "golang.org/x/text/encoding/unicode"
 )
@@ -135,7 +136,7 @@ func lowerASCII(b byte) byte {
 
 // Valid returns s with U+FFFD for each sequence that is not UTF-8.
 func Valid(s string) string {
-	if !utf8.ValidString(s) {
+	if !swar.Valid(s) {
 		s, _ = encodings.UTF8.NewDecoder().String(s) // it replaces, and never fails
 	}
 	return s

@@ -58,11 +58,10 @@ func Civil(days int32) (year, month, day int) {
 // Days is the inverse of [Civil], for years of up to nine digits. A day past the
 // month's end runs on into the next.
 func Days(year, month, day int) int64 {
-	y, m := uint64(year+yearShift), uint64(month)
-	if m <= 2 {
-		y, m = y-1, m+12
-	}
-	return int64(365*y+y/4-y/100+y/400+(153*(m-3)+2)/5) + int64(day) - 1 - dayShift
+	early := uint64(month-3) >> 63 // January and February end the year before
+	y, sinceMarch := uint64(year+yearShift)-early, uint64(month-3)+12*early
+	centuries := y / 100
+	return int64(365*y+y/4-centuries+centuries/4+(153*sinceMarch+2)/5) + int64(day) - 1 - dayShift
 }
 
 // Date is [Days] for fields that may name no date, or one out of range.
@@ -78,13 +77,12 @@ const MaxYear = 999_999_999
 
 // DaysInMonth returns the length of a month.
 func DaysInMonth(year, month int) int {
-	if month != 2 {
-		return 30 + (month+month>>3)&1
-	}
-	if year%4 == 0 && (year%100 != 0 || year%400 == 0) {
+	// Two bits for each month hold its days beyond 28.
+	days := 28 + 0b11_10_11_10_11_11_10_11_10_11_00_11_00>>(2*month&31)&3
+	if month == 2 && year%4 == 0 && (year%100 != 0 || year%400 == 0) {
 		return 29
 	}
-	return 28
+	return days
 }
 
 // Weekday returns 0 for a Monday, up to 6 for a Sunday.
@@ -109,8 +107,9 @@ func AddMonths(days, months int32) (int32, bool) {
 
 // Split returns the date of a local timestamp, and the microseconds since midnight.
 func Split(local int64) (days int32, micros int64) {
-	d := FloorDiv(local, MicrosPerDay)
-	return int32(d), local - d*MicrosPerDay
+	whole := local / MicrosPerDay
+	micros = local - whole*MicrosPerDay
+	return int32(whole + micros>>63), micros + micros>>63&MicrosPerDay
 }
 
 // Join is the inverse of [Split]; it reports whether the result fits.

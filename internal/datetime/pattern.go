@@ -11,6 +11,7 @@ import (
 type Pattern struct {
 	elements []element
 	hasEra   bool
+	layout   *fixedLayout // nil if it has none
 
 	dialect        Dialect
 	fractionDigits int // how many S a legacy pattern has
@@ -56,6 +57,7 @@ func CompilePattern(text string, parsing bool) (*Pattern, error) {
 	err := checkLetters(text, runs, parsing)
 	if err == nil {
 		if rest, ok := p.build(&p.elements, runs, parsing, 0); ok && closed && rest == nil {
+			p.layout = layoutOf(p.elements)
 			return p, nil
 		}
 		err = BadPattern(text)

@@ -1,5 +1,10 @@
 package datetime
 
+import (
+	"slices"
+	"strings"
+)
+
 // moment is an instant with its fields in a zone.
 type moment struct {
 	instant                        int64
@@ -20,9 +25,13 @@ func (p *Pattern) AppendNanos(dst []byte, instant int64, within int16, zone *Zon
 	if p.dialect != Modern {
 		return p.appendLegacy(dst, instant, zone)
 	}
-	m := moment{instant: instant, within: within, zone: zone}
-	var micros int64
-	m.days, micros = zone.Split(instant)
+	days, micros := zone.Split(instant)
+	if p.layout != nil {
+		if text, ok := p.layout.append(dst, days, micros); ok {
+			return text
+		}
+	}
+	m := moment{instant: instant, within: within, zone: zone, days: days}
 	m.year, m.month, m.day = Civil(m.days)
 	m.hour, m.minute, m.second, m.fraction = Clock(micros)
 	return p.appendElements(dst, p.elements, &m)
@@ -128,4 +137,11 @@ func (s offsetStyle) append(dst []byte, seconds int64) []byte {
 		dst = AppendPadded(append(dst, s.colon...), part, 2)
 	}
 	return dst
+}
+
+// PrintsOnlyDate reports whether all the instants of a local date print alike.
+func (p *Pattern) PrintsOnlyDate() bool {
+	return p.dialect == Modern && !slices.ContainsFunc(p.elements, func(e element) bool {
+		return strings.IndexByte("\x00GyQqMLdDEF", e.letter) < 0
+	})
 }

@@ -53,6 +53,11 @@ func (p *Pattern) Parse(text string) (Parsed, bool) {
 	if p.dialect != Modern {
 		return p.ParseIn(text, UTC)
 	}
+	if p.layout != nil {
+		if days, micros, ok := p.layout.parse(text); ok {
+			return Parsed{Days: days, Micros: micros}, true
+		}
+	}
 	r := reading{cursor: cursor{text: text}, values: [fieldCount]int{eraField: 1, yearField: 1970, monthField: 1, dayField: 1}}
 	if !r.read(p.elements) || r.text != "" || r.invalid {
 		return Parsed{}, false

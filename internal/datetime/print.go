@@ -8,8 +8,13 @@ import (
 
 // AppendPadded appends x with zeros before it, up to width digits.
 func AppendPadded(dst []byte, x uint64, width int) []byte {
-	if width == 2 && x < 100 {
+	switch {
+	case width == 1 && x < 10:
+		return append(dst, byte('0'+x))
+	case width <= 2 && x < 100 && (width == 2 || x >= 10):
 		return append(dst, byte('0'+x/10), byte('0'+x%10))
+	case width <= 4 && x < 10000 && x >= 1000:
+		return append(dst, byte('0'+x/1000), byte('0'+x/100%10), byte('0'+x/10%10), byte('0'+x%10))
 	}
 	for rest := x / 10; rest > 0; rest /= 10 {
 		width--

@@ -89,6 +89,9 @@ func (z *Zone) find(second int64) (int, int64) {
 // IsFixed reports whether the zone has always had one offset.
 func (z *Zone) IsFixed() bool { return z.periods == nil }
 
+// IsUTC reports whether the zone's local timestamps are their instants.
+func (z *Zone) IsUTC() bool { return z.periods == nil && z.fixed == 0 }
+
 // Offset returns the microseconds by which the wall clock is ahead at an instant.
 func (z *Zone) Offset(instant int64) int64 {
 	if z.periods == nil {
@@ -104,8 +107,24 @@ func (z *Zone) Local(instant int64) (int64, bool) { return Add(instant, z.Offset
 // Split returns the local date of an instant, and the microseconds on its clock.
 func (z *Zone) Split(instant int64) (days int32, micros int64) {
 	days, micros = Split(instant)
+	if z.IsUTC() {
+		return days, micros
+	}
 	carry, micros := Split(micros + z.Offset(instant))
 	return days + carry, micros
+}
+
+// Dates stores the local date of each instant.
+func (z *Zone) Dates(dst []int32, instants []int64) {
+	if dst = dst[:len(instants)]; z.IsUTC() {
+		for i, instant := range instants {
+			dst[i], _ = Split(instant)
+		}
+		return
+	}
+	for i, instant := range instants {
+		dst[i], _ = z.Split(instant)
+	}
 }
 
 // Join returns the instant of a local date and time, and whether it fits. A time

@@ -46,7 +46,7 @@ type Projection struct {
 func (c Compiler) Projection(exprs []plan.Expr) (*Projection, error) {
 	u := newUnit(c)
 	p := &Projection{root: newRoot(), nodes: make([]*node, len(exprs)), results: make([]*vector.Vector, len(exprs))}
-	for i, e := range exprs {
+	for i, e := range fuseExtractions(exprs) {
 		p.nodes[i] = u.value(p.root, e)
 	}
 	return p, u.err

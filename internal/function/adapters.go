@@ -17,14 +17,14 @@ func Unary[A, R any](f func(A) R) Implementation {
 	return Implementation{Traits: plan.Strict, New: func(call *plan.Call) (Kernel, error) {
 		var readA Reader[A]
 		var result Writer[R]
+		var present Present
 		return func(out *vector.Vector, in *vector.Batch) error {
 			a := readA.Read(in.Columns[0])
 			values := result.Start(out, call.Result, in.Len)
 			AddNulls(out, in)
-			for from, to := NextRun(out, 0); from < to; from, to = NextRun(out, to) {
-				for i := from; i < to; i++ {
-					values[i] = f(a.At(i))
-				}
+			for _, row := range present.Of(out) {
+				i := int(row)
+				values[i] = f(a.At(i))
 			}
 			result.Finish(out, in.Columns[0])
 			return nil
@@ -38,17 +38,20 @@ func UnaryFallible[A, R any](f func(A) (R, error)) Implementation {
 	return Implementation{Traits: plan.Strict, followsMode: true, New: func(call *plan.Call) (Kernel, error) {
 		var readA Reader[A]
 		var result Writer[R]
+		var present Present
 		return func(out *vector.Vector, in *vector.Batch) error {
 			a := readA.Read(in.Columns[0])
 			values := result.Start(out, call.Result, in.Len)
-			err := EachRow(out, in, call.Mode, func(i int) (err error) {
-				values[i], err = f(a.At(i))
-				return err
-			})
-			if err == nil {
-				result.Finish(out, in.Columns[0])
+			AddNulls(out, in)
+			for _, row := range present.Of(out) {
+				i := int(row)
+				var err error
+				if values[i], err = f(a.At(i)); err != nil && !forgiven(err, out, i, call.Mode) {
+					return err
+				}
 			}
-			return err
+			result.Finish(out, in.Columns[0])
+			return nil
 		}, nil
 	}}
 }
@@ -87,15 +90,15 @@ func Binary[A, B, R any](f func(A, B) R) Implementation {
 		var readA Reader[A]
 		var readB Reader[B]
 		var result Writer[R]
+		var present Present
 		return func(out *vector.Vector, in *vector.Batch) error {
 			a := readA.Read(in.Columns[0])
 			b := readB.Read(in.Columns[1])
 			values := result.Start(out, call.Result, in.Len)
 			AddNulls(out, in)
-			for from, to := NextRun(out, 0); from < to; from, to = NextRun(out, to) {
-				for i := from; i < to; i++ {
-					values[i] = f(a.At(i), b.At(i))
-				}
+			for _, row := range present.Of(out) {
+				i := int(row)
+				values[i] = f(a.At(i), b.At(i))
 			}
 			result.Finish(out, in.Columns[0])
 			return nil
@@ -110,18 +113,21 @@ func BinaryFallible[A, B, R any](f func(A, B) (R, error)) Implementation {
 		var readA Reader[A]
 		var readB Reader[B]
 		var result Writer[R]
+		var present Present
 		return func(out *vector.Vector, in *vector.Batch) error {
 			a := readA.Read(in.Columns[0])
 			b := readB.Read(in.Columns[1])
 			values := result.Start(out, call.Result, in.Len)
-			err := EachRow(out, in, call.Mode, func(i int) (err error) {
-				values[i], err = f(a.At(i), b.At(i))
-				return err
-			})
-			if err == nil {
-				result.Finish(out, in.Columns[0])
+			AddNulls(out, in)
+			for _, row := range present.Of(out) {
+				i := int(row)
+				var err error
+				if values[i], err = f(a.At(i), b.At(i)); err != nil && !forgiven(err, out, i, call.Mode) {
+					return err
+				}
 			}
-			return err
+			result.Finish(out, in.Columns[0])
+			return nil
 		}, nil
 	}}
 }
@@ -163,16 +169,16 @@ func Ternary[A, B, C, R any](f func(A, B, C) R) Implementation {
 		var readB Reader[B]
 		var readC Reader[C]
 		var result Writer[R]
+		var present Present
 		return func(out *vector.Vector, in *vector.Batch) error {
 			a := readA.Read(in.Columns[0])
 			b := readB.Read(in.Columns[1])
 			c := readC.Read(in.Columns[2])
 			values := result.Start(out, call.Result, in.Len)
 			AddNulls(out, in)
-			for from, to := NextRun(out, 0); from < to; from, to = NextRun(out, to) {
-				for i := from; i < to; i++ {
-					values[i] = f(a.At(i), b.At(i), c.At(i))
-				}
+			for _, row := range present.Of(out) {
+				i := int(row)
+				values[i] = f(a.At(i), b.At(i), c.At(i))
 			}
 			result.Finish(out, in.Columns[0])
 			return nil
@@ -188,19 +194,22 @@ func TernaryFallible[A, B, C, R any](f func(A, B, C) (R, error)) Implementation 
 		var readB Reader[B]
 		var readC Reader[C]
 		var result Writer[R]
+		var present Present
 		return func(out *vector.Vector, in *vector.Batch) error {
 			a := readA.Read(in.Columns[0])
 			b := readB.Read(in.Columns[1])
 			c := readC.Read(in.Columns[2])
 			values := result.Start(out, call.Result, in.Len)
-			err := EachRow(out, in, call.Mode, func(i int) (err error) {
-				values[i], err = f(a.At(i), b.At(i), c.At(i))
-				return err
-			})
-			if err == nil {
-				result.Finish(out, in.Columns[0])
+			AddNulls(out, in)
+			for _, row := range present.Of(out) {
+				i := int(row)
+				var err error
+				if values[i], err = f(a.At(i), b.At(i), c.At(i)); err != nil && !forgiven(err, out, i, call.Mode) {
+					return err
+				}
 			}
-			return err
+			result.Finish(out, in.Columns[0])
+			return nil
 		}, nil
 	}}
 }

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/simd"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -86,17 +87,41 @@ func AddNulls(out *vector.Vector, in *vector.Batch) {
 // in ANSI mode, and otherwise makes its row null, as [ErrNull] always does.
 func EachRow(out *vector.Vector, in *vector.Batch, mode plan.FailureMode, compute func(row int) error) error {
 	AddNulls(out, in)
-	for from, to := NextRun(out, 0); from < to; from, to = NextRun(out, to) {
-		for i := from; i < to; i++ {
-			if err := compute(i); err != nil {
-				if mode == plan.ANSI && !errors.Is(err, ErrNull) {
-					return err
-				}
-				out.SetNull(i)
+	for first := 0; first < out.Len; first += 64 {
+		rows := ^uint64(0) >> max(0, first+64-out.Len)
+		if out.Valid != nil {
+			rows &= out.Valid[first>>6]
+		}
+		for ; rows != 0; rows &= rows - 1 {
+			i := first + bits.TrailingZeros64(rows)
+			if err := compute(i); err != nil && !forgiven(err, out, i, mode) {
+				return err
 			}
 		}
 	}
 	return nil
+}
+
+// forgiven makes a row null if the mode, or the error itself, says so.
+func forgiven(err error, out *vector.Vector, row int, mode plan.FailureMode) bool {
+	if mode == plan.ANSI && !errors.Is(err, ErrNull) {
+		return false
+	}
+	out.SetNull(row)
+	return true
+}
+
+// Present is a kernel's memory for listing the rows that are not null. A loop
+// over the list has no branch that the nulls decide.
+type Present struct{ rows []uint32 }
+
+// Of returns the rows of the flat vector v that are not null, borrowed.
+func (p *Present) Of(v *vector.Vector) []uint32 {
+	if v.Valid == nil {
+		return vector.Identity(v.Len)
+	}
+	rows := resized(&p.rows, v.Len)
+	return rows[:simd.SelectMasked(rows, vector.Identity(v.Len), v.Valid)]
 }
 
 // NextRun returns the first run of rows of the flat vector v that are not null,

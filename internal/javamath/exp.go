@@ -11,8 +11,8 @@ const (
 // expTerm returns the c for which e^r = 1 + r + r*c/(2-c), where |r| <= ln(2)/2.
 func expTerm(r float64) float64 {
 	square := float64(r * r)
-	return r - float64(square*polynomial(square, 1.66666666666666019037e-01, -2.77777777770155933842e-03,
-		6.61375632143793436117e-05, -1.65339022054652515390e-06, 4.13813679705723846039e-08))
+	return r - float64(square*cubic(square, 1.66666666666666019037e-01, -2.77777777770155933842e-03,
+		6.61375632143793436117e-05, -1.65339022054652515390e-06+float64(square*4.13813679705723846039e-08)))
 }
 
 // Exp returns e to the power x.
@@ -20,23 +20,20 @@ func Exp(x float64) float64 {
 	if !(math.Abs(x) < 1000) {
 		return math.Exp(x)
 	}
-	k := math.Round(x * math.Log2E)
+	whole := int(float64(x*math.Log2E) + math.Copysign(0.5, x))
+	k := float64(whole)
 	high, low := x-float64(k*ln2High), float64(k*ln2Low)
 	r := high - low
 	c := expTerm(r)
-	return math.Ldexp(1-((low-r*c/(2-c))-high), int(k))
+	return scaled(1-((low-r*c/(2-c))-high), whole)
 }
 
 // Log returns the natural logarithm of x.
 func Log(x float64) float64 {
-	if !(x > 0) || math.IsInf(x, 1) {
+	if !(x > 0 && x <= math.MaxFloat64) {
 		return math.Log(x)
 	}
-	m, exponent := math.Frexp(x)
-	leading := math.Float64bits(m) >> 32 & 0xfffff
-	if leading < 0x6a09c { // below the root of a half
-		m, exponent = 2*m, exponent-1
-	}
+	m, exponent, leading := fractionOf(x)
 	f, k := m-1, float64(exponent)
 	high, low := float64(k*ln2High), float64(k*ln2Low)
 	if (leading+2)&0xfffff < 3 { // next to a power of two
@@ -45,9 +42,9 @@ func Log(x float64) float64 {
 	s := f / (2 + f)
 	z := float64(s * s)
 	w := float64(z * z)
-	series := float64(z*polynomial(w, 6.666666666666735130e-01, 2.857142874366239149e-01, 1.818357216161805012e-01, 1.479819860511658591e-01)) +
-		float64(w*polynomial(w, 3.999999999940941908e-01, 2.222219843214978396e-01, 1.531383769920937332e-01))
-	if leading >= 0x6147a && leading <= 0x6b851 { // far from one
+	series := float64(z*cubic(w, 6.666666666666735130e-01, 2.857142874366239149e-01, 1.818357216161805012e-01, 1.479819860511658591e-01)) +
+		float64(w*(3.999999999940941908e-01+float64(w*(2.222219843214978396e-01+float64(w*1.531383769920937332e-01)))))
+	if leading-0x6147a <= 0x6b851-0x6147a { // far from one
 		half := float64(0.5 * f * f)
 		return high - ((half - (float64(s*(half+series)) + low)) - f)
 	}
@@ -56,7 +53,7 @@ func Log(x float64) float64 {
 
 // Log10 returns the logarithm of x to base 10.
 func Log10(x float64) float64 {
-	if !(x > 0) || math.IsInf(x, 1) {
+	if !(x > 0 && x <= math.MaxFloat64) {
 		return math.Log(x)
 	}
 	m, exponent := math.Frexp(x)
@@ -71,13 +68,12 @@ var ln2 = pair{math.Ln2, 2.3190468138462996e-17}
 
 // preciseLog returns the natural logarithm of a positive number, from the series of atanh.
 func preciseLog(x float64) pair {
-	m, exponent := math.Frexp(x)
-	if m < math.Sqrt2/2 {
-		m, exponent = 2*m, exponent-1
-	}
+	m, exponent, _ := fractionOf(x)
 	s := pair{hi: m - 1}.over(sum(m, 1))
 	z := s.times(s)
-	tail := float64(z.hi * polynomial(z.hi, 2.0/5, 2.0/7, 2.0/9, 2.0/11, 2.0/13, 2.0/15, 2.0/17, 2.0/19, 2.0/21, 2.0/23, 2.0/25))
+	fourth := z.hi * z.hi * (z.hi * z.hi)
+	tail := float64(z.hi * (cubic(z.hi, 2.0/5, 2.0/7, 2.0/9, 2.0/11) +
+		float64(fourth*(cubic(z.hi, 2.0/13, 2.0/15, 2.0/17, 2.0/19)+float64(fourth*cubic(z.hi, 2.0/21, 2.0/23, 2.0/25, 2.0/27))))))
 	twoThirds := pair{2.0 / 3, 3.700743415417188e-17}
 	return s.times(pair{hi: 2}.plus(z.times(twoThirds.plus(pair{hi: tail})))).plus(ln2.times(pair{hi: float64(exponent)}))
 }
@@ -98,10 +94,10 @@ func Pow(x, y float64) float64 {
 	if math.Abs(power.hi) > 1000 {
 		return math.Pow(x, y)
 	}
-	k := math.Round(power.hi * math.Log2E)
+	k := math.RoundToEven(power.hi * math.Log2E)
 	r := power.plus(ln2.times(pair{hi: -k}))
 	c := expTerm(r.hi)
-	result := math.Ldexp(1-((r.hi*c/(c-2)-(r.lo+float64(r.hi*r.lo)))-r.hi), int(k))
+	result := scaled(1-((r.hi*c/(c-2)-(r.lo+float64(r.hi*r.lo)))-r.hi), int(k))
 	if x < 0 && math.Mod(y, 2) != 0 {
 		return -result
 	}

@@ -51,5 +51,30 @@ func polynomial(x float64, c ...float64) float64 {
 	return y
 }
 
+// cubic is [polynomial] without its loop, for the functions that are used most.
+func cubic(x, c0, c1, c2, c3 float64) float64 {
+	return c0 + float64(x*(c1+float64(x*(c2+float64(x*c3)))))
+}
+
+// scaled returns x * 2^k, for an x near 1.
+func scaled(x float64, k int) float64 {
+	if k < -1000 || k > 1000 {
+		return math.Ldexp(x, k)
+	}
+	return x * math.Float64frombits(uint64(1023+k)<<52)
+}
+
+// fractionOf is [math.Frexp] for a positive, finite x, except that it stays below
+// the root of 2 rather than 1. It also returns the first 20 bits after x's first.
+func fractionOf(x float64) (m float64, exponent int, leading uint64) {
+	if x < 0x1p-1022 {
+		x, exponent = x*0x1p54, -54
+	}
+	bits := math.Float64bits(x)
+	leading = bits >> 32 & 0xfffff
+	power := bits>>52 - 1023 + (leading+0x100000-0x6a09c)>>20
+	return math.Float64frombits(bits - power<<52), exponent + int(power), leading
+}
+
 // ordinary reports whether x is far from zero and from infinity.
 func ordinary(x float64) bool { return math.Abs(x) > 1e-150 && math.Abs(x) < 1e150 }

@@ -3,9 +3,10 @@ package javaregex
 import (
 	"regexp/syntax"
 	"slices"
-	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/firesteel-sql/firesteel/internal/swar"
 )
 
 // directSteps is how much a [direct] may backtrack in one text, before the engine
@@ -13,33 +14,26 @@ import (
 const directSteps = 1 << 22
 
 // direct matches the usual patterns on the text's own bytes, with no allocation:
-// those that repeat only single characters and do not look around. Its stack is
-// thus no deeper than the pattern is long.
+// those that do not look around, and repeat nothing that may be empty.
 type direct struct {
 	first    step
 	starts   [256]bool // the bytes that a match may start with
+	prefix   string    // of every match
 	anchored bool
 
 	text  string
 	spans []int // the start and end of each group
 	steps int   // left for this text
+	depth int   // the repetitions of groups that are on the stack
 }
 
 // step reports whether the rest of a pattern matches from a byte on.
 type step func(at int) bool
 
-// newDirect returns nil for a translated pattern that needs the engine.
-func newDirect(translated string, spans []int) *direct {
-	const longest = 1 << 14
-	if len(translated) > longest {
-		return nil
-	}
-	// The translation has no $ of its own, so that can stand for Java's.
-	tree, err := syntax.Parse(strings.ReplaceAll(translated, new(translator).lineEnd(false), "(?m:$)"), syntax.Perl)
-	if err != nil {
-		return nil
-	}
-	d := &direct{spans: spans}
+// newDirect returns nil for a pattern that needs the engine.
+func newDirect(tree *syntax.Regexp, spans []int) *direct {
+	const mostParts = 1 << 12 // once repetitions are written out
+	d := &direct{spans: spans, steps: mostParts}
 	d.first = d.compile(tree, func(at int) bool {
 		d.spans[1] = at
 		return true
@@ -47,15 +41,20 @@ func newDirect(translated string, spans []int) *direct {
 	if d.first == nil {
 		return nil
 	}
-	for tree.Op == syntax.OpConcat || tree.Op == syntax.OpCapture || tree.Op == syntax.OpPlus || tree.Op == syntax.OpRepeat && tree.Min > 0 {
+	for isRequired(tree) {
 		tree = tree.Sub[0]
 	}
 	leading := classesOf(tree)
 	for b := range d.starts {
 		d.starts[b] = leading == nil || b >= utf8.RuneSelf || leading[0].ascii[b]
 	}
-	d.anchored = tree.Op == syntax.OpBeginText
+	d.anchored, d.prefix = tree.Op == syntax.OpBeginText, requiredText(tree)
 	return d
+}
+
+// skipsWell reports whether few places in ordinary text can start a match.
+func (d *direct) skipsWell() bool {
+	return d.anchored || d.prefix != "" || !d.starts['e'] && !d.starts[' ']
 }
 
 // find looks for a match from a byte on. Its answer holds only if steps are left.
@@ -63,6 +62,12 @@ func (d *direct) find(from int) bool {
 	clear(d.spans)
 	text := d.text
 	for at := from; at <= len(text) && d.steps > 0; at += max(1, charSize(text, at)) {
+		if d.prefix != "" {
+			skipped := swar.Index(text[at:], d.prefix)
+			if at += skipped; skipped < 0 {
+				break
+			}
+		}
 		for at < len(text) && !d.starts[text[at]] {
 			at++
 		}
@@ -86,7 +91,7 @@ func charSize(text string, at int) int {
 
 // compile returns the step that matches tree and then next, or nil.
 func (d *direct) compile(tree *syntax.Regexp, next step) step {
-	if next == nil {
+	if d.steps--; next == nil || d.steps < 0 {
 		return nil
 	}
 	if classes := classesOf(tree); classes != nil {
@@ -101,6 +106,8 @@ func (d *direct) compile(tree *syntax.Regexp, next step) step {
 		return func(at int) bool { return at == len(d.text) && next(at) }
 	case syntax.OpEndLine:
 		return func(at int) bool { return endsLastLine(d.text, at) && next(at) }
+	case syntax.OpWordBoundary, syntax.OpNoWordBoundary:
+		return func(at int) bool { return isBoundary(d.text, at) == (tree.Op == syntax.OpWordBoundary) && next(at) }
 	case syntax.OpConcat:
 		for _, part := range slices.Backward(tree.Sub) {
 			next = d.compile(part, next)
@@ -131,6 +138,19 @@ func endsLastLine(text string, at int) bool {
 	return false
 }
 
+func isBoundary(text string, at int) bool {
+	before, _ := utf8.DecodeLastRuneInString(text[:at])
+	after, _ := utf8.DecodeRuneInString(text[at:])
+	return isWord(before) != isWord(after)
+}
+
+func isWord(r rune) bool {
+	if r < utf8.RuneSelf {
+		return isLetter(r) || isDigit(r) || r == '_'
+	}
+	return unicode.In(r, unicode.L, unicode.Nd, unicode.Mn)
+}
+
 func (d *direct) characters(classes []*byteClass, next step) step {
 	return func(at int) bool {
 		for _, class := range classes {
@@ -148,10 +168,11 @@ func (d *direct) mark(span int, next step) step {
 		return nil
 	}
 	return func(at int) bool {
+		earlier := d.spans[span]
 		if d.spans[span] = at; next(at) {
 			return true
 		}
-		d.spans[span] = 0 // no group repeats, so it had no earlier value
+		d.spans[span] = earlier
 		return false
 	}
 }
@@ -186,24 +207,60 @@ func (d *direct) repetition(tree *syntax.Regexp, next step) step {
 		return d.fewest(classes[0], least, most, next)
 	case len(classes) == 1:
 		return d.most(classes[0], least, most, next)
-	case tree.Op == syntax.OpQuest && lazy:
-		return d.either(next, d.compile(tree.Sub[0], next))
 	case tree.Op == syntax.OpQuest:
-		return d.either(d.compile(tree.Sub[0], next), next)
+		return d.optional(d.compile(tree.Sub[0], next), next, lazy)
+	case mayBeEmpty(tree.Sub[0]):
+		return nil
 	}
-	return nil
+	rest := next
+	if most < 0 {
+		rest = d.loop(tree.Sub[0], next, lazy)
+	}
+	for range most - least {
+		rest = d.optional(d.compile(tree.Sub[0], rest), next, lazy)
+	}
+	for range least {
+		rest = d.compile(tree.Sub[0], rest)
+	}
+	return rest
+}
+
+func (d *direct) optional(with, without step, lazy bool) step {
+	if lazy {
+		return d.either(without, with)
+	}
+	return d.either(with, without)
+}
+
+// loop repeats body any number of times. It gives up before the stack grows large.
+func (d *direct) loop(body *syntax.Regexp, next step, lazy bool) (again step) {
+	const deepest = 1000
+	again = d.optional(d.compile(body, func(at int) bool {
+		if d.depth++; d.depth > deepest {
+			d.steps = 0
+		}
+		found := again(at)
+		d.depth--
+		return found
+	}), next, lazy)
+	return again
+}
+
+func mayBeEmpty(tree *syntax.Regexp) bool {
+	switch {
+	case isRequired(tree):
+		return !slices.ContainsFunc(tree.Sub, func(part *syntax.Regexp) bool { return !mayBeEmpty(part) })
+	case tree.Op == syntax.OpAlternate:
+		return slices.ContainsFunc(tree.Sub, mayBeEmpty)
+	}
+	return classesOf(tree) == nil
 }
 
 // most takes as many characters as it can, and gives them back one by one. A limit of -1 is none.
 func (d *direct) most(class *byteClass, least, limit int, next step) step {
 	return func(at int) bool {
-		text, count := d.text, 0
-		for ; count != limit; count++ {
-			size := class.sizeAt(text, at)
-			if at += size; size == 0 {
-				break
-			}
-		}
+		text := d.text
+		at, count := class.skip(text, at, limit)
 		for d.steps -= count; count >= least && d.steps > 0; count-- {
 			if next(at) {
 				return true

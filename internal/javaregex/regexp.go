@@ -25,11 +25,13 @@ var ErrReplacement = errors.New("invalid replacement")
 type Matcher struct {
 	ctx     context.Context
 	pattern string
+	literal string
 	engine  *regexp2.Regexp
 	// index stands in for the engine if the pattern is a literal or one class. It
 	// returns the first match in a text, or -1.
 	index  func(text string) (start, end int)
 	direct *direct // is tried before the engine, if the pattern allows
+	sieve  *sieve  // and that before both
 	groups int
 	names  map[string]int
 
@@ -57,7 +59,8 @@ func CompileIn(ctx context.Context, pattern string) (*Matcher, error) {
 	}
 	m := &Matcher{ctx: ctx, pattern: pattern, groups: t.groups, names: t.names, spans: make([]int, 2*t.groups+2)}
 	if t.plain && len(t.literal) > 0 {
-		m.index = indexLiteral(string(t.literal))
+		m.literal = string(t.literal)
+		m.index = indexLiteral(m.literal)
 		return m, nil
 	}
 	if class, repeated := strings.CutSuffix(translated, "+"); len(t.latest) > 0 && class == t.latest.String() {
@@ -70,12 +73,17 @@ func CompileIn(ctx context.Context, pattern string) (*Matcher, error) {
 	}
 	quickenClock()
 	m.engine, engine.MatchTimeout = engine, firstAttempt
-	m.direct = newDirect(translated, m.spans)
+	if tree := parseRegular(translated); tree != nil {
+		m.direct, m.sieve = newDirect(tree, m.spans), newSieve(tree)
+	}
 	return m, nil
 }
 
 // Groups returns the number of capturing groups.
 func (m *Matcher) Groups() int { return m.groups }
+
+// Literal returns the one text that the pattern matches, if it is that plain, or else "".
+func (m *Matcher) Literal() string { return m.literal }
 
 // Err returns the error that ended a search of the current text early.
 func (m *Matcher) Err() error { return m.err }
@@ -90,6 +98,14 @@ func (m *Matcher) Reset(text string) {
 
 // Matches reports whether text has a match.
 func (m *Matcher) Matches(text string) (bool, error) {
+	if m.sieve != nil {
+		if (m.direct == nil || !m.direct.anchored) && m.sieve.lacksRequired(text) {
+			return false, nil
+		}
+		if start, sure := m.sieve.skip(text, 0); sure || start < 0 {
+			return sure, nil
+		}
+	}
 	if m.index == nil && m.direct == nil {
 		if err := m.ctx.Err(); err != nil {
 			return false, err
@@ -122,6 +138,16 @@ func (m *Matcher) search() bool {
 	}
 	if m.err = m.ctx.Err(); m.err != nil {
 		return false
+	}
+	if m.sieve != nil && (m.direct == nil || !m.direct.skipsWell()) {
+		if m.sieve.lacksRequired(m.text[m.next:]) {
+			return false
+		}
+		start, _ := m.sieve.skip(m.text, m.next)
+		if start < 0 {
+			return false
+		}
+		m.next = start
 	}
 	if m.direct != nil {
 		if found := m.direct.find(m.next); m.direct.steps > 0 {
@@ -158,11 +184,17 @@ func (m *Matcher) Span() (start, end int) { return m.spans[0], m.spans[1] }
 
 // Group returns what a group of the current match took, which is empty if it took no part.
 func (m *Matcher) Group(number int) string {
+	start, end := m.GroupSpan(number)
+	return m.text[start:end]
+}
+
+// GroupSpan returns the bytes of the text that [Matcher.Group] covers.
+func (m *Matcher) GroupSpan(number int) (start, end int) {
 	if number == 0 || len(m.offsets) == 0 {
-		return m.text[m.spans[2*number]:m.spans[2*number+1]]
+		return m.spans[2*number], m.spans[2*number+1]
 	}
 	g := m.match.GroupByNumber(number)
-	return m.text[m.offsets[g.RuneIndex]:m.offsets[g.RuneIndex+g.RuneLength]]
+	return m.offsets[g.RuneIndex], m.offsets[g.RuneIndex+g.RuneLength]
 }
 
 // Expand appends a replacement for the current match, in which $1 and ${name}

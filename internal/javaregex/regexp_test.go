@@ -49,7 +49,7 @@ func TestShortcutsAgreeWithTheEngine(t *testing.T) {
 
 func TestDirectMatchingAgreesWithTheEngine(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	atoms := strings.Fields(`a b ab é k . \d \W [ab] [^a] [aA] \s ^ $ \z \R (?i) (?iu) (?s) | |`)
+	atoms := strings.Fields(`a b ab é k . \d \W [ab] [^a] [aA] \s ^ $ \z \R \b \B (?i) (?iu) (?s) | |`)
 	repeats := append(strings.Fields(`? * + ?? *? +? {2} {0,2} {1,}? {1,2}?`), make([]string, 12)...)
 	var generate func(depth int) string
 	generate = func(depth int) (pattern string) {
@@ -75,15 +75,19 @@ func TestDirectMatchingAgreesWithTheEngine(t *testing.T) {
 	for range 15000 {
 		pattern := generate(2)
 		m, err := Compile(pattern)
-		if err != nil || m.direct == nil {
+		if err != nil || m.sieve == nil {
 			continue
 		}
 		compared++
 		engine := *m
-		engine.direct, engine.spans = nil, make([]int, 2)
-		for _, text := range []string{"", "aabab", "Ab-É1 éK\u212a\n", "b\r\n", "a\xffé\xc3b22\u2028"} {
+		engine.direct, engine.sieve, engine.spans = nil, nil, make([]int, 2)
+		m.sieve.unread = random.IntN(20)
+		for _, text := range []string{"", "aabab", "ab ab_ é\u0301k 1bbaé", "Ab-É1 éK\u212a\n", "b\r\n", "a\xffé\xc3b22\u2028"} {
 			if got, want := matches(m, text), matches(&engine, text); !slices.Equal(got, want) {
 				t.Fatalf("%s in %q: got %q, want %q", pattern, text, got, want)
+			}
+			if got, _ := m.Matches(text); got != (matches(&engine, text) != nil) {
+				t.Fatalf("%s in %q: Matches gave %t", pattern, text, got)
 			}
 		}
 	}
@@ -103,5 +107,21 @@ func TestEngineTakesOverALongSearch(t *testing.T) {
 	}
 	if want := []string{"b/", "/c"}; !slices.Equal(groups, want) || m.direct.steps > 0 {
 		t.Errorf("got %q with %d steps left, want %q", groups, m.direct.steps, want)
+	}
+}
+
+func TestLargeAutomataAndDeepLoopsGiveWay(t *testing.T) {
+	random, text := rand.New(rand.NewPCG(5, 6)), ""
+	for range 5000 {
+		text += string("ab"[random.IntN(2)])
+	}
+	for _, pattern := range []string{`a[ab]{12}c`, `^(ab|a|b)+c`} {
+		m, err := Compile(pattern)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if m.Reset(text + "abbbbbbbbbbbbc"); !m.Find() || !strings.HasSuffix(m.Group(0), "abbbbbbbbbbbbc") {
+			t.Errorf("%s found nothing", pattern)
+		}
 	}
 }

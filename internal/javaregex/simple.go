@@ -3,13 +3,14 @@ package javaregex
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"unicode/utf8"
+
+	"github.com/firesteel-sql/firesteel/internal/swar"
 )
 
 func indexLiteral(literal string) func(string) (start, end int) {
 	return func(text string) (start, end int) {
-		start = strings.Index(text, literal)
+		start = swar.Index(text, literal)
 		return start, start + len(literal)
 	}
 }
@@ -45,20 +46,32 @@ func (c *byteClass) wideSizeAt(text string, at int) int {
 	return 0
 }
 
+// skip passes up to limit members, or all if that is -1, and counts them.
+func (c *byteClass) skip(text string, at, limit int) (end, count int) {
+	for ; count != limit && uint(at) < uint(len(text)); count++ {
+		if c.ascii[text[at]] {
+			at++
+		} else if text[at] < utf8.RuneSelf || c.wideSizeAt(text, at) == 0 {
+			break
+		} else {
+			at += charSize(text, at)
+		}
+	}
+	return at, count
+}
+
 // indexClass finds a character of a class or, if it is repeated, a run of them.
 func indexClass(members set, repeated bool) func(string) (start, end int) {
-	class := newByteClass(members)
+	class, others, limit := newByteClass(members), newByteClass(members.inverse()), 1
+	if repeated {
+		limit = -1
+	}
 	return func(text string) (start, end int) {
-		start = -1
-		for at := range text {
-			member := class.sizeAt(text, at) > 0
-			if start >= 0 && (!member || !repeated) {
-				return start, at
-			} else if start < 0 && member {
-				start = at
-			}
+		if start, _ = others.skip(text, 0, -1); start == len(text) {
+			return -1, start
 		}
-		return start, len(text)
+		end, _ = class.skip(text, start, limit)
+		return start, end
 	}
 }
 

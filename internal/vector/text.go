@@ -3,6 +3,8 @@ package vector
 import (
 	"encoding/binary"
 	"unsafe"
+
+	"github.com/firesteel-sql/firesteel/internal/swar"
 )
 
 // View is a string or binary value, laid out as in Arrow:
@@ -27,9 +29,14 @@ func MakeView(text []byte, buffer, offset int) View {
 	if len(text) > InlineBytes {
 		return View{uint32(len(text)), binary.LittleEndian.Uint32(text), uint32(buffer), uint32(offset)}
 	}
-	view := View{Len: uint32(len(text))}
-	copy(view.inline()[:], text)
-	return view
+	// Built in registers, because a copy's call and its stores would delay the view's first use.
+	n := len(text)
+	if n <= 8 {
+		head := swar.Short(text)
+		return View{uint32(n), uint32(head), uint32(head >> 32), 0}
+	}
+	order := binary.LittleEndian
+	return View{uint32(n), order.Uint32(text), order.Uint32(text[4:]), order.Uint32(text[n-4:]) >> (8 * (InlineBytes - n) & 31)}
 }
 
 func (w *View) inline() *[InlineBytes]byte { return (*[InlineBytes]byte)(unsafe.Pointer(&w.Prefix)) }

@@ -3,12 +3,12 @@ package assemble
 import (
 	"bytes"
 	"strconv"
-	"unicode/utf8"
 	"unsafe"
 
 	"github.com/firesteel-sql/firesteel/internal/cast"
 	"github.com/firesteel-sql/firesteel/internal/codec/record"
 	"github.com/firesteel-sql/firesteel/internal/datetime"
+	"github.com/firesteel-sql/firesteel/internal/swar"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -18,7 +18,7 @@ const Slack = 32
 
 // AppendInput appends text as valid UTF-8, as Java's readers would have it.
 func AppendInput(dst, text []byte) []byte {
-	if !utf8.Valid(text) {
+	if !swar.Valid(String(text)) {
 		text = []byte(string(bytes.Runes(text)))
 	}
 	var padding [Slack]byte

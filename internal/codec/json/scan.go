@@ -72,7 +72,7 @@ func (s *scanner) fail() int {
 
 // space skips white space and comments.
 func (s *scanner) space(i int) int {
-	if s.at(i) > '/' {
+	if c := s.at(i); c > ' ' && c != '/' {
 		return i
 	}
 	return s.spaceSlowly(i)
@@ -209,6 +209,11 @@ func (s *scanner) hex(i int) rune {
 // name reads a member's name and its colon, and returns the start of its value.
 func (s *scanner) name(i int) (name []byte, next int) {
 	from := i
+	if s.at(i) == '"' {
+		if end := s.plain(i + 1); uint16(s.word(end)) == '"'|':'<<8 {
+			return s.text[i+1 : end], s.space(end + 2)
+		}
+	}
 	if s.isQuote(s.at(i)) {
 		name, i, _ = s.quoted(i)
 	} else {

@@ -147,6 +147,9 @@ func checkSlots(found, wanted int) {
 // shape sets the nulls and offsets of n slots, and returns how many each child has.
 func (a *assembler) shape(n int) int {
 	l, out := a.leaf, &a.out
+	if out.Offsets != nil && len(l.repLevels) > 0 {
+		return a.shapeLists(n)
+	}
 	slots, elements := 0, int32(0)
 	for i := range l.levels {
 		at := level{def: l.leaf.def}
@@ -176,6 +179,32 @@ func (a *assembler) shape(n int) int {
 		return int(elements)
 	}
 	return n
+}
+
+// shapeLists is shape for lists, with no branch on where each one ends.
+func (a *assembler) shapeLists(n int) int {
+	l, offsets := a.leaf, a.out.Offsets[:n+1]
+	slot, element, defs := a.slot, a.element, l.defLevels
+	var slots, elements uint32
+	for i, rep := range l.repLevels[:l.levels] {
+		def := l.leaf.def
+		if len(defs) > 0 {
+			def = defs[i]
+		}
+		starts := ^((slot.rep - rep) | (def - slot.def)) >> 31
+		if slots += starts; int(slots) > n {
+			break
+		}
+		if def < a.def && starts != 0 {
+			a.out.SetNull(int(slots) - 1)
+		}
+		if slots > 0 {
+			elements += ^((element.rep - rep) | (def - element.def)) >> 31
+			offsets[slots] = int32(elements)
+		}
+	}
+	checkSlots(int(slots), n)
+	return int(elements)
 }
 
 func (at level) starts(slot level) bool { return at.rep <= slot.rep && at.def >= slot.def }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/memory"
+	"github.com/firesteel-sql/firesteel/internal/simd"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -37,8 +38,23 @@ type withoutNulls struct {
 
 // of returns the rows that are left, in the arguments' shapes, borrowed.
 func (w *withoutNulls) of(groups *function.Groups, args []*vector.Vector) (*function.Groups, []*vector.Vector) {
-	if !slices.ContainsFunc(args, (*vector.Vector).MayHaveNulls) {
+	if w.groupsOf(groups, args) == groups {
 		return groups, args
+	}
+	rows := sized(w.rows, w.mask.Len)
+	n := simd.SelectMasked(rows, vector.Identity(w.mask.Len), w.mask.Valid)
+	w.rows, w.vectors, w.args = rows, sized(w.vectors, len(args)), w.args[:0]
+	for i, arg := range args {
+		w.vectors[i].Gather(arg, rows[:n])
+		w.args = append(w.args, &w.vectors[i])
+	}
+	return &w.groups, w.args
+}
+
+// groupsOf returns just the groups of those rows.
+func (w *withoutNulls) groupsOf(groups *function.Groups, args []*vector.Vector) *function.Groups {
+	if !slices.ContainsFunc(args, (*vector.Vector).MayHaveNulls) {
+		return groups
 	}
 	w.mask.Reset(types.Boolean, len(groups.IDs))
 	for _, arg := range args {
@@ -46,20 +62,11 @@ func (w *withoutNulls) of(groups *function.Groups, args []*vector.Vector) (*func
 	}
 	valid := w.mask.MutableValid()
 	if valid.Count(w.mask.Len) == w.mask.Len {
-		return groups, args
+		return groups
 	}
-	rows, ids, n := sized(w.rows, w.mask.Len), sized(w.ids, w.mask.Len), 0
-	for i, id := range groups.IDs {
-		rows[n], ids[n] = uint32(i), id
-		n += int(valid[i>>6] >> (i & 63) & 1)
-	}
-	w.rows, w.ids, w.vectors, w.args = rows, ids, sized(w.vectors, len(args)), w.args[:0]
-	w.groups.Set(ids[:n], groups.Count)
-	for i, arg := range args {
-		w.vectors[i].Gather(arg, rows[:n])
-		w.args = append(w.args, &w.vectors[i])
-	}
-	return &w.groups, w.args
+	w.ids = sized(w.ids, w.mask.Len)
+	w.groups.Set(w.ids[:simd.SelectMasked(w.ids, groups.IDs, valid)], groups.Count)
+	return &w.groups
 }
 
 // flatValues returns v's rows, by way of scratch if v is not flat.

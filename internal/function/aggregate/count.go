@@ -52,8 +52,7 @@ func (c *counter) Size() int64               { return bytesOf(c.counts) }
 func (c *counter) StateTypes() []*types.Type { return []*types.Type{types.Long} }
 
 func (c *counter) Update(groups *function.Groups, args []*vector.Vector) error {
-	groups, _ = c.present.of(groups, args)
-	c.addRows(groups)
+	c.addRows(c.present.groupsOf(groups, args))
 	return nil
 }
 

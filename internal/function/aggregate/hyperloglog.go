@@ -54,7 +54,7 @@ var approxCountDistinct = function.Aggregate{
 	Traits: plan.Idempotent,
 	Accumulator: func(call *plan.AggregateCall) (function.Accumulator, error) {
 		precision, _ := function.Literal[int32](call.Args, 1)
-		return PerGroup(call, 1, func() Summary { return &hyperLogLog{precision: uint8(precision)} }), nil
+		return perGroupOfWords(call, true, func() Summary { return &hyperLogLog{precision: uint8(precision)} }), nil
 	},
 }
 

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/function"
@@ -76,6 +77,8 @@ type joiner struct {
 func (j *joiner) Result(from, n int, out *vector.Vector) error {
 	out.Reset(j.result, n)
 	texts := j.columns[0].sorted()
+	stored := vector.Values[vector.View](texts)
+	var views [64]vector.View
 	for i := range n {
 		rows := j.arrange(j.columns[0].entries(from + i))
 		if len(rows) == 0 {
@@ -83,8 +86,14 @@ func (j *joiner) Result(from, n int, out *vector.Vector) error {
 			continue
 		}
 		j.text = j.text[:0]
-		for _, row := range rows {
-			j.text = append(append(j.text, j.delimiter...), texts.Bytes(int(row))...)
+		// The views are fetched ahead, so that their cache misses overlap.
+		for some := range slices.Chunk(rows, len(views)) {
+			for k, row := range some {
+				views[k] = stored[row]
+			}
+			for k := range some {
+				j.text = append(append(j.text, j.delimiter...), views[k].Bytes(texts.Buffers)...)
+			}
 		}
 		out.SetBytes(i, j.text[len(j.delimiter):])
 	}

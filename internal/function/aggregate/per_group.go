@@ -137,6 +137,7 @@ type perGroup struct {
 	flat    []vector.Vector
 	in      Input
 	state   []byte
+	staged  stagedRows
 }
 
 type sizedSummary struct {
@@ -147,12 +148,15 @@ type sizedSummary struct {
 func (p *perGroup) Grow(n int) {
 	p.groups = append(p.groups, make([]sizedSummary, max(0, n-len(p.groups)))...)
 }
-func (p *perGroup) Size() int64               { return p.held + bytesOf(p.groups) + bytesOf(p.state) }
+func (p *perGroup) Size() int64 {
+	return p.held + bytesOf(p.groups) + bytesOf(p.state) + p.staged.size()
+}
 func (p *perGroup) StateTypes() []*types.Type { return []*types.Type{types.Binary} }
 
 func (p *perGroup) Reset() {
 	clear(p.groups)
 	p.groups, p.held = p.groups[:0], 0
+	p.staged.ids, p.staged.words = p.staged.ids[:0], p.staged.words[:0]
 }
 
 func (p *perGroup) group(id uint32) *sizedSummary {
@@ -178,6 +182,10 @@ func (p *perGroup) Update(groups *function.Groups, args []*vector.Vector) error 
 	for i, arg := range args {
 		in.Args = append(in.Args, p.flat[i].Flatten(arg))
 	}
+	if p.staged.word != nil && len(p.groups) > 1 {
+		p.stage(groups)
+		return nil
+	}
 	for from, to := 0, 0; from < len(ids); from = to {
 		for to < len(ids) && ids[to] == ids[from] {
 			to++
@@ -192,6 +200,7 @@ func (p *perGroup) Update(groups *function.Groups, args []*vector.Vector) error 
 }
 
 func (p *perGroup) Merge(groups *function.Groups, state []*vector.Vector) error {
+	p.addStaged()
 	states := p.flat[0].Flatten(state[0])
 	for i, id := range groups.IDs {
 		if states.IsNull(i) {
@@ -207,6 +216,7 @@ func (p *perGroup) Merge(groups *function.Groups, state []*vector.Vector) error 
 }
 
 func (p *perGroup) State(from, n int, out []*vector.Vector) {
+	p.addStaged()
 	out[0].Reset(types.Binary, n)
 	for i, g := range p.groups[from : from+n] {
 		if g.Summary == nil {
@@ -219,6 +229,7 @@ func (p *perGroup) State(from, n int, out []*vector.Vector) {
 }
 
 func (p *perGroup) Result(from, n int, out *vector.Vector) error {
+	p.addStaged()
 	out.Reset(p.call.Result, 0)
 	for _, g := range p.groups[from : from+n] {
 		if g.Summary == nil {

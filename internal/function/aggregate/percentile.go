@@ -104,7 +104,11 @@ type exactSpec struct {
 }
 
 func (a *exactSpec) accumulator(call *plan.AggregateCall, inputs int) function.Accumulator {
-	return &exactPercentiles{perGroup: PerGroup(call, inputs, func() Summary { return &allValues{exactSpec: a} }).(*perGroup), spec: a}
+	start := func() Summary { return &allValues{exactSpec: a} }
+	if inputs == 1 {
+		return &exactPercentiles{perGroup: perGroupOfWords(call, false, start), spec: a}
+	}
+	return &exactPercentiles{perGroup: PerGroup(call, inputs, start).(*perGroup), spec: a}
 }
 
 // allValues keeps a group's values: as they come if each counts once, and otherwise with their counts.

@@ -37,7 +37,7 @@ var percentileApprox = function.Aggregate{
 	Accumulator: func(call *plan.AggregateCall) (function.Accumulator, error) {
 		accuracy, _ := function.Literal[int64](call.Args, 2)
 		spec := &digestSpec{call.Result, percentagesOf(call.Args), 1 / float64(accuracy)}
-		return PerGroup(call, 1, func() Summary { return &digest{digestSpec: spec} }), nil
+		return perGroupOfWords(call, false, func() Summary { return &digest{digestSpec: spec} }), nil
 	},
 }
 

@@ -123,12 +123,12 @@ var sortArray = function.Scalar{
 		if ascending, _ := function.Literal[bool](call.Args, 1); ascending {
 			direction = 1
 		}
-		return function.Rearrange(func(values *vector.Vector, elements []uint32) []uint32 {
+		return sortingIntegers(function.Rearrange(func(values *vector.Vector, elements []uint32) []uint32 {
 			slices.SortFunc(elements, func(a, b uint32) int {
 				return cmp.Or(direction*compare(values, int(a), values, int(b)), cmp.Compare(a, b))
 			})
 			return elements
-		}), nil
+		}), direction < 0), nil
 	}),
 }
 

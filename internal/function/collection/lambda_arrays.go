@@ -139,8 +139,7 @@ func filterKernel(call *plan.Call, lambdas []function.Lambda) function.Kernel {
 	return func(out *vector.Vector, in *vector.Batch) error {
 		results, err := m.apply(out, in)
 		if err == nil {
-			passes := vector.Values[bool](results)
-			m.keep(out, func(element int) bool { return passes[element] && !results.IsNull(element) })
+			m.keepTrue(out, results)
 		}
 		return err
 	}

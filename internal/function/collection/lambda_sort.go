@@ -58,7 +58,7 @@ func sortKernel(call *plan.Call, lambdas []function.Lambda) function.Kernel {
 		return (&sorter{call: call, compare: lambdas[0]}).compute
 	}
 	compare := key.Comparer(call.Result.Elem)
-	kernel, _ := function.Rearrange(func(values *vector.Vector, elements []uint32) []uint32 {
+	kernel, _ := sortingIntegers(function.Rearrange(func(values *vector.Vector, elements []uint32) []uint32 {
 		slices.SortFunc(elements, func(a, b uint32) int {
 			order := compare(values, int(a), values, int(b))
 			if values.Valid != nil && values.IsNull(int(a)) != values.IsNull(int(b)) {
@@ -67,7 +67,7 @@ func sortKernel(call *plan.Call, lambdas []function.Lambda) function.Kernel {
 			return cmp.Or(order, cmp.Compare(a, b))
 		})
 		return elements
-	}).New(call)
+	}), false).New(call)
 	return kernel
 }
 

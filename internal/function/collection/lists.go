@@ -6,6 +6,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/simd"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -25,10 +26,14 @@ type spread struct {
 	parts   []*vector.Vector
 
 	rows []uint32
+	mask []uint64
 }
 
 // load spreads the rows of lists that are not null in live.
 func (s *spread) load(lists, live *vector.Vector) {
+	if lists.Shape == vector.Flat && s.loadWhole(lists, live) {
+		return
+	}
 	s.offsets, s.owners, s.rows = append(s.offsets[:0], 0), s.owners[:0], s.rows[:0]
 	for i := range live.Len {
 		if !live.IsNull(i) {
@@ -48,6 +53,57 @@ func (s *spread) load(lists, live *vector.Vector) {
 		} else {
 			s.parts[c].Gather(child, s.rows)
 		}
+	}
+}
+
+// loadWhole is load for lists that have no element to leave out.
+func (s *spread) loadWhole(lists, live *vector.Vector) bool {
+	offsets := lists.Offsets[:live.Len+1]
+	for i := 0; i < live.Len && live.MayHaveNulls(); i++ {
+		if offsets[i] != offsets[i+1] && live.IsNull(i) {
+			return false
+		}
+	}
+	first, n := offsets[0], int(offsets[live.Len]-offsets[0])
+	s.offsets, s.owners = sized(s.offsets, len(offsets)), filled(s.owners, n+1, 0)
+	// Each row marks where it ends, so a running total numbers the elements' rows.
+	s.offsets[0] = 0
+	for i, end := range offsets[1:] {
+		s.offsets[i+1] = end - first
+		s.owners[end-first]++
+	}
+	var owner uint32
+	for i, ended := range s.owners {
+		owner += ended
+		s.owners[i] = owner
+	}
+	s.owners = s.owners[:n]
+	for c, child := range lists.Children {
+		if c == len(s.parts) {
+			s.parts = append(s.parts, new(vector.Vector))
+		}
+		s.parts[c].Slice(child, int(first), n)
+	}
+	return true
+}
+
+// keepTrue is keep for the elements whose row of a flat vector is true.
+func (s *spread) keepTrue(out, verdicts *vector.Vector) {
+	s.mask = sized(s.mask, vector.Words(verdicts.Len)+1)
+	simd.MaskTrue(s.mask, verdicts.Data[:verdicts.Len])
+	for w, valid := range verdicts.Valid[:min(len(verdicts.Valid), len(s.mask))] {
+		s.mask[w] &= valid
+	}
+	s.rows = sized(s.rows, verdicts.Len)
+	s.rows = s.rows[:simd.SelectMasked(s.rows, vector.Identity(verdicts.Len), s.mask)]
+	for _, element := range s.rows {
+		out.Offsets[s.owners[element]+1]++
+	}
+	for i := range out.Len {
+		out.Offsets[i+1] += out.Offsets[i]
+	}
+	for c, part := range s.parts {
+		out.Children[c].Gather(part, s.rows)
 	}
 }
 

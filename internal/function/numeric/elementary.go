@@ -9,16 +9,18 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/javamath"
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/simd"
 	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
 var elementary = []function.Scalar{
 	constant("pi", "π", math.Pi),
 	constant("e", "Euler's number", math.E),
 
-	unary("sqrt", "square root", "4", "2.0", math.Sqrt),
+	batched(unary("sqrt", "square root", "4", "2.0", nil), roots),
 	unary("cbrt", "cube root", "27", "3.0", javamath.Cbrt),
-	unary("exp", "exponential", "0", "1.0", javamath.Exp),
+	batched(unary("exp", "exponential", "0", "1.0", nil), simd.Exp),
 	unary("expm1", "exponential, less one,", "0", "0.0", javamath.Expm1),
 	unary("sin", "sine", "0", "0.0", javamath.Sin),
 	unary("cos", "cosine", "0", "1.0", javamath.Cos),
@@ -35,21 +37,21 @@ var elementary = []function.Scalar{
 	unary("asinh", "inverse hyperbolic sine", "0", "0.0", func(x float64) float64 { return inverseHyperbolic(x, 1) }),
 	unary("acosh", "inverse hyperbolic cosine", "1", "0.0", func(x float64) float64 { return inverseHyperbolic(x, -1) }),
 	unary("atanh", "inverse hyperbolic tangent", "0", "0.0", func(x float64) float64 { return (math.Log1p(x) - math.Log1p(-x)) / 2 }),
-	unary("degrees", "size in degrees", "pi()", "180.0", func(x float64) float64 { return x * (180 / math.Pi) }),
-	unary("radians", "size in radians", "180", "3.141592653589793", func(x float64) float64 { return x * (math.Pi / 180) }),
+	batched(unary("degrees", "size in degrees", "pi()", "180.0", nil), times(180/math.Pi)),
+	batched(unary("radians", "size in radians", "180", "3.141592653589793", nil), times(math.Pi/180)),
 	asWritten(unary("rint", "nearest whole number, with halves to even,", "2.5", "2.0", math.RoundToEven)),
 
-	asWritten(logarithmAbove(0, "ln", "natural logarithm", "1", "0.0", javamath.Log)),
-	logarithmAbove(0, "log10", "logarithm to base 10", "1000", "3.0", javamath.Log10),
-	logarithmAbove(0, "log2", "logarithm to base 2", "8", "3.0", func(x float64) float64 { return javamath.Log(x) / math.Ln2 }),
-	logarithmAbove(-1, "log1p", "natural logarithm of one more than the value", "0", "0.0", math.Log1p),
+	asWritten(logarithmAbove(0, "ln", "natural logarithm", "1", "0.0", simd.Log)),
+	logarithmAbove(0, "log10", "logarithm to base 10", "1000", "3.0", each(javamath.Log10)),
+	logarithmAbove(0, "log2", "logarithm to base 2", "8", "3.0", binaryLogarithms),
+	logarithmAbove(-1, "log1p", "natural logarithm of one more than the value", "0", "0.0", each(math.Log1p)),
 
 	// Adding zero makes -0.0 positive, as Spark does.
 	ofTwo("atan2", "Returns the angle of the point (x, y), given y first.", "0, 1", "0.0",
 		func(y, x float64) float64 { return javamath.Atan2(y+0, x+0) }),
 	ofTwo("hypot", "Returns the root of the sum of two squares.", "3, 4", "5.0", javamath.Hypot),
-	ofTwo("power", "Returns x to the power y.", "2, 3", "8.0", javamath.Pow),
-	asWritten(ofTwo("pow", "Returns x to the power y.", "2, 3", "8.0", javamath.Pow)),
+	power("power"),
+	asWritten(power("pow")),
 }
 
 // inverseHyperbolic returns log(x + sqrt(x² + offset)).
@@ -94,10 +96,72 @@ func unary(name, meaning, example, want string, f func(float64) float64) functio
 	}
 }
 
-func logarithmAbove(bound float64, name, meaning, example, want string, f func(float64) float64) function.Scalar {
-	declared := unary(name, meaning, example, want, f)
+// batched gives a function a loop for its kernel.
+func batched(f function.Scalar, loop func(dst, src []float64)) function.Scalar {
+	f.Kernel = function.EveryValue(loop)
+	return f
+}
+
+func each(f func(float64) float64) func(dst, src []float64) {
+	return func(dst, src []float64) {
+		for i, x := range src {
+			dst[i] = f(x)
+		}
+	}
+}
+
+func times(factor float64) func(dst, src []float64) {
+	return func(dst, src []float64) {
+		for i, x := range src {
+			dst[i] = x * factor
+		}
+	}
+}
+
+func roots(dst, src []float64) {
+	for i, x := range src {
+		dst[i] = math.Sqrt(x)
+	}
+}
+
+func binaryLogarithms(dst, src []float64) {
+	simd.Log(dst, src)
+	for i := range dst {
+		dst[i] /= math.Ln2
+	}
+}
+
+func power(name string) function.Scalar {
+	declared := ofTwo(name, "Returns x to the power y.", "2, 3", "8.0", javamath.Pow)
+	declared.Kernel = function.WithFastPath(declared.Kernel, func(out *vector.Vector, in *vector.Batch) bool {
+		x, y := in.Columns[0], in.Columns[1]
+		if x.Shape != vector.Flat || y.Shape != vector.Const || vector.Values[float64](y)[0] != 2 {
+			return false
+		}
+		squares := vector.Values[float64](out)
+		for i, x := range vector.Values[float64](x)[:in.Len] {
+			squares[i] = x * x
+		}
+		return true
+	})
+	return declared
+}
+
+func logarithmAbove(bound float64, name, meaning, example, want string, loop func(dst, src []float64)) function.Scalar {
+	declared := unary(name, meaning, example, want, nil)
 	declared.Doc += " It is NULL at " + strconv.Itoa(int(bound)) + " and below."
-	declared.Kernel = function.UnaryOrNull(func(x float64) (float64, bool) { return f(x), !(x <= bound) })
+	declared.Kernel = function.Implementation{Traits: plan.Strict, New: func(call *plan.Call) (function.Kernel, error) {
+		compute, err := function.EveryValue(loop).New(call)
+		return func(out *vector.Vector, in *vector.Batch) error {
+			err := compute(out, in)
+			for i, x := range vector.Values[float64](in.Columns[0])[:len(out.Data)/8] {
+				if x <= bound {
+					out.SetNull(i)
+				}
+			}
+			return err
+		}, err
+	}}
 	return declared
 }
 

@@ -4,6 +4,7 @@ package numeric
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/coerce"
 	"github.com/firesteel-sql/firesteel/internal/function"
@@ -40,9 +41,64 @@ func extreme(name, want string, direction int) function.Scalar {
 		},
 		Null: func(b *function.Binding) bool { return (&plan.Coalesce{Args: b.Args}).Nullable() },
 		Kernel: function.Implementation{New: func(call *plan.Call) (function.Kernel, error) {
-			return pickExtreme(call, direction), nil
+			careful := pickExtreme(call, direction)
+			switch call.Result.Layout() {
+			case types.LayoutInt32:
+				return extremeNumbers[int32](call, direction > 0, careful), nil
+			case types.LayoutInt64, types.LayoutDecimal:
+				return extremeNumbers[int64](call, direction > 0, careful), nil
+			case types.LayoutFloat64:
+				return extremeNumbers[float64](call, direction > 0, careful), nil
+			}
+			return careful, nil
 		}},
 	}
+}
+
+// extremeNumbers goes column by column. It leaves wide decimals to careful.
+func extremeNumbers[T int32 | int64 | float64](call *plan.Call, greatest bool, careful function.Kernel) function.Kernel {
+	var reader function.Reader[T]
+	var present function.Present
+	var nulls vector.Vector
+	return func(out *vector.Vector, in *vector.Batch) error {
+		if slices.ContainsFunc(in.Columns, func(v *vector.Vector) bool { return v.Wide }) {
+			return careful(out, in)
+		}
+		out.Reset(call.Result, in.Len)
+		out.SetAllNull()
+		best, seen := vector.Values[T](out), out.Valid
+		for _, arg := range in.Columns {
+			nulls.Reset(types.Boolean, in.Len)
+			nulls.AddNulls(arg)
+			values := reader.Read(arg)
+			for _, row := range present.Of(&nulls) {
+				x, y := values.At(int(row)), best[row]
+				if !seen.Get(int(row)) {
+					y = x
+				}
+				best[row] = extremeOf(y, x, greatest)
+			}
+			for w, word := range nulls.MutableValid() {
+				seen[w] |= word
+			}
+		}
+		if seen.Count(in.Len) == in.Len {
+			out.Valid = nil
+		}
+		return nil
+	}
+}
+
+// extremeOf returns first if the two tie. NaN is the greatest.
+func extremeOf[T int32 | int64 | float64](first, second T, greatest bool) T {
+	low, high := first, second
+	if !greatest {
+		low, high = second, first
+	}
+	if low < high || high != high && low == low { //nolint:gocritic,staticcheck // false of NaN alone
+		return second
+	}
+	return first
 }
 
 func pickExtreme(call *plan.Call, direction int) function.Kernel {

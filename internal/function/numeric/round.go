@@ -12,6 +12,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
 var (
@@ -79,12 +80,12 @@ func roundingKernel(rounding decimal.Rounding) function.Implementation {
 		case types.KindLong:
 			return roundIntegers[int64](scale, rounding, call.Mode), nil
 		case types.KindFloat:
-			return function.Unary(func(x float32) float32 { return float32(roundDouble(float64(x), scale, rounding)) }), nil
+			return function.EveryValue(func(dst, src []float32) { roundDoubles(dst, src, scale, rounding) }), nil
 		case types.KindDouble:
-			return function.Unary(func(x float64) float64 { return roundDouble(x, scale, rounding) }), nil
+			return function.EveryValue(func(dst, src []float64) { roundDoubles(dst, src, scale, rounding) }), nil
 		}
 		from, to := call.Args[0].Type().Scale, call.Result
-		return function.UnaryFallible(func(x types.Int128) (types.Int128, error) {
+		careful := function.UnaryFallible(func(x types.Int128) (types.Int128, error) {
 			rounded, ok := roundDecimal(x, from, min(from, scale), rounding)
 			if !ok || !decimal.Fits(rounded, to.Precision) {
 				return x, errRoundedRange.New("originalValue", string(decimal.Append(nil, x, from)),
@@ -92,6 +93,14 @@ func roundingKernel(rounding decimal.Rounding) function.Implementation {
 					"precision", strconv.Itoa(to.Precision), "scale", strconv.Itoa(to.Scale))
 			}
 			return rounded, nil
+		})
+		if scale < 0 || scale >= from || from-scale > decimal.MaxNarrowDigits {
+			return careful, nil
+		}
+		return function.WithFastPath(careful, func(out *vector.Vector, in *vector.Batch) bool {
+			x := in.Columns[0]
+			return x.Shape == vector.Flat && !x.Wide &&
+				decimal.RoundNarrow(vector.Values[int64](out), vector.Values[int64](x)[:in.Len], from-scale, to.Precision, rounding)
 		}), nil
 	})
 }
@@ -115,16 +124,21 @@ func roundIntegers[T int8 | int16 | int32 | int64](scale int, rounding decimal.R
 	})
 }
 
-// roundDouble rounds the digits that x prints as. They matter only near a half.
-func roundDouble(x float64, scale int, rounding decimal.Rounding) float64 {
+// roundDoubles rounds the digits that each value prints as. They matter only near a half.
+func roundDoubles[T float32 | float64](dst, src []T, scale int, rounding decimal.Rounding) {
 	const exactPowers = 22
-	if scale >= 0 && scale <= exactPowers {
-		unit := math.Pow10(scale)
-		scaled := float64(x * unit)
-		if nearest := math.RoundToEven(scaled); 0.5-math.Abs(scaled-nearest) > math.Abs(scaled)*1e-15 {
-			return nearest/unit + 0
+	unit, exact := math.Pow10(scale), scale >= 0 && scale <= exactPowers
+	for i, x := range src {
+		scaled := float64(float64(x) * unit)
+		if nearest := math.RoundToEven(scaled); exact && 0.5-math.Abs(scaled-nearest) > math.Abs(scaled)*1e-15 {
+			dst[i] = T(nearest/unit + 0)
+		} else {
+			dst[i] = T(roundDigits(float64(x), scale, rounding))
 		}
 	}
+}
+
+func roundDigits(x float64, scale int, rounding decimal.Rounding) float64 {
 	if math.IsNaN(x) || math.IsInf(x, 0) {
 		return x
 	}
@@ -138,14 +152,14 @@ func roundDouble(x float64, scale int, rounding decimal.Rounding) float64 {
 }
 
 var (
-	ceil  = directed("ceil", []string{"ceiling"}, "up", "-1.2", math.Ceil)
-	floor = directed("floor", nil, "down", "-1.3", math.Floor)
+	ceil  = directed("ceil", []string{"ceiling"}, "up", "-1.2", true)
+	floor = directed("floor", nil, "down", "-1.3", false)
 
 	ceilTo  = directedDecimal("ceil", decimal.Ceiling)
 	floorTo = directedDecimal("floor", decimal.Floor)
 )
 
-func directed(name string, aliases []string, direction, want string, f func(float64) float64) function.Scalar {
+func directed(name string, aliases []string, direction, want string, up bool) function.Scalar {
 	return function.Scalar{
 		Name:    name,
 		Aliases: aliases,
@@ -159,7 +173,15 @@ func directed(name string, aliases []string, direction, want string, f func(floa
 			if call.Args[0].Type().Kind == types.KindLong {
 				return function.Unary(func(n int64) int64 { return n }), nil
 			}
-			return function.Unary(func(x float64) int64 { return saturate(f(x)) }), nil
+			return function.EveryValue(func(dst []int64, src []float64) {
+				for i, x := range src {
+					if up {
+						dst[i] = saturate(math.Ceil(x))
+					} else {
+						dst[i] = saturate(math.Floor(x))
+					}
+				}
+			}), nil
 		}),
 		Label: func(b *function.Binding) string {
 			if len(b.Labels) == 1 && b.Name == name {
@@ -208,10 +230,12 @@ func directedDecimal(name string, rounding decimal.Rounding) function.Scalar {
 // saturate converts as Java does.
 func saturate(x float64) int64 {
 	switch {
+	case x < math.MaxInt64 && x > math.MinInt64:
+		return int64(x)
 	case math.IsNaN(x):
 		return 0
 	case x >= math.MaxInt64:
 		return math.MaxInt64
 	}
-	return int64(max(x, math.MinInt64))
+	return math.MinInt64
 }

@@ -197,16 +197,10 @@ func (op operation) kernel(call *plan.Call) (function.Kernel, error) {
 
 // withFastPath runs fast on every row, null or not. Only if it doubts a result
 // does careful redo the batch, a row at a time.
-func withFastPath(call *plan.Call, careful function.Implementation, fast func(out *vector.Vector, a, b *vector.Vector) bool) (function.Kernel, error) {
-	redo, err := careful.New(call)
-	return func(out *vector.Vector, in *vector.Batch) error {
-		out.Reset(call.Result, in.Len)
-		if !fast(out, in.Columns[0], in.Columns[1]) {
-			return redo(out, in)
-		}
-		function.AddNulls(out, in)
-		return nil
-	}, err
+func withFastPath(call *plan.Call, careful function.Implementation, fast func(out, a, b *vector.Vector) bool) (function.Kernel, error) {
+	return function.WithFastPath(careful, func(out *vector.Vector, in *vector.Batch) bool {
+		return fast(out, in.Columns[0], in.Columns[1])
+	}).New(call)
 }
 
 // stored returns the values of a flat vector, or the one of a constant.

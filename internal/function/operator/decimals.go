@@ -35,7 +35,9 @@ func decimalKernel(op operation, call *plan.Call) (function.Kernel, error) {
 		}
 		return result, nil
 	})
-	if op >= divide {
+	if digits := call.Result.Scale + bScale - aScale; op == divide && digits >= 0 && digits <= decimal.MaxNarrowDigits {
+		return withFastPath(call, careful, narrowDivision(digits))
+	} else if op >= divide {
 		return careful.New(call)
 	}
 	narrow := &narrowDecimals{op: op}
@@ -67,6 +69,24 @@ func decimalResult(op operation, x types.Int128, xScale int, y types.Int128, ySc
 	return rest, true
 }
 
+// narrowDivision divides in 64 bits, after it gives the dividend more digits. Such
+// a result always fits its type, as those of [narrowDecimals] do.
+func narrowDivision(digits int) func(out, a, b *vector.Vector) bool {
+	return func(out, a, b *vector.Vector) bool {
+		if a.Wide || b.Wide {
+			return false
+		}
+		x, y, dst := column[int64](a), column[int64](b), stored[int64](out)
+		for i := range dst {
+			var ok bool
+			if dst[i], ok = decimal.DivideNarrow(x.At(i), y.At(i), digits); !ok && !a.IsNull(i) && !b.IsNull(i) {
+				return false
+			}
+		}
+		return true
+	}
+}
+
 // narrowDecimals adds, subtracts or multiplies in 64 bits. Such a result always
 // fits its type, which has either all the digits that it could need, or 38.
 type narrowDecimals struct {
@@ -88,10 +108,7 @@ func (d *narrowDecimals) compute(out, a, b *vector.Vector) bool {
 		return false
 	}
 	if dropped := d.scale - out.Type.Scale; dropped > 0 {
-		unit := int64(decimal.Pow10(dropped).Lo)
-		for i, exact := range dst {
-			dst[i] = exact/unit + exact%unit/(unit/2)
-		}
+		return decimal.RoundNarrow(dst, dst, dropped, out.Type.Precision, decimal.HalfUp)
 	}
 	return true
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/function/temporal"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
 func signs() []function.Scalar {
@@ -75,7 +76,7 @@ func signKernel(absolute bool) function.Implementation {
 }
 
 func integerSign[T integer](call *plan.Call, absolute bool) function.Implementation {
-	return function.UnaryFallible(func(x T) (T, error) {
+	careful := function.UnaryFallible(func(x T) (T, error) {
 		switch {
 		case isLeast(x) && call.Mode == plan.ANSI:
 			return 0, function.Overflow(overflowMessage(call.Result), "")
@@ -84,11 +85,25 @@ func integerSign[T integer](call *plan.Call, absolute bool) function.Implementat
 		}
 		return -x, nil
 	})
+	return function.WithFastPath(careful, func(out *vector.Vector, in *vector.Batch) bool {
+		src, dst := column[T](in.Columns[0]), stored[T](out)
+		var both T // is negative after the least value, which is its own opposite
+		for i := range dst {
+			x := src.At(i)
+			if dst[i], both = -x, both|x&-x; absolute {
+				dst[i] = max(x, -x)
+			}
+		}
+		return both >= 0
+	})
 }
 
 func floatSign[T float](absolute bool) function.Implementation {
-	if absolute {
-		return function.Unary(func(x T) T { return T(math.Abs(float64(x))) })
-	}
-	return function.Unary(func(x T) T { return -x })
+	return function.EveryValue(func(dst, src []T) {
+		for i, x := range src {
+			if dst[i] = -x; absolute {
+				dst[i] = T(math.Abs(float64(x)))
+			}
+		}
+	})
 }

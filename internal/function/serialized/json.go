@@ -38,6 +38,11 @@ func jsonFunctions() []function.Scalar {
 			Kernel: function.Implementation{Traits: plan.Strict, New: newPathKernel},
 		},
 		{
+			// The evaluator makes this of several calls, whose paths are literals.
+			Name: "get_json_objects", Internal: true, Args: function.Args(function.Repeated(text)), Result: types.Struct(),
+			Kernel: function.Implementation{New: newPathsKernel},
+		},
+		{
 			Name: "json_array_length", Doc: "Returns the length of a JSON array, or NULL for any other text.",
 			Example: function.Example{SQL: "json_array_length('[1, [2, 3]]')", Want: "2"},
 			Args:    function.Args(text), Result: types.Int, Null: function.Nullable,
@@ -91,6 +96,35 @@ func newPathKernel(call *plan.Call) (function.Kernel, error) {
 			out.SetBytes(row, found)
 			return nil
 		})
+	}, nil
+}
+
+// newPathsKernel makes a struct, with a field for each path.
+func newPathsKernel(call *plan.Call) (function.Kernel, error) {
+	var paths []json.Path
+	var fields []int // of the paths that are valid
+	for field := range call.Args[1:] {
+		source, _ := function.Literal[string](call.Args, 1+field)
+		if path, valid := json.ParsePath(source); valid {
+			paths, fields = append(paths, path), append(fields, field)
+		}
+	}
+	extractor := json.NewExtractor()
+	return func(out *vector.Vector, in *vector.Batch) error {
+		out.Reset(call.Result, in.Len)
+		for _, field := range out.Children {
+			field.SetAllNull()
+		}
+		for row := range in.Len {
+			if v, i := in.Columns[0].Locate(row); !v.IsNull(i) {
+				extractor.GetEach(v.String(i), paths, func(path int, found []byte) {
+					field := out.Children[fields[path]]
+					field.SetBytes(row, found)
+					field.Valid.Set(row)
+				})
+			}
+		}
+		return nil
 	}, nil
 }
 

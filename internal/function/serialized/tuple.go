@@ -45,14 +45,18 @@ func newTupleKernel(call *plan.Call) (function.Kernel, error) {
 	extractor, lists := json.NewExtractor(), assemble.New(call.Result)
 	rows := lists.Children[0]
 	var named []*assemble.Column
+	readers, names := make([]function.Reader[string], len(call.Args)-1), make([]function.Column[string], len(call.Args)-1)
 	return func(out *vector.Vector, in *vector.Batch) error {
 		lists.Reset()
 		lists.Reserve(in.Len)
+		for f := range names {
+			names[f] = readers[f].Read(in.Columns[1+f])
+		}
 		for row := range in.Len {
 			wanted := func(name []byte) bool {
 				named = named[:0]
-				for f, names := range in.Columns[1:] {
-					if v, i := names.Locate(row); !v.IsNull(i) && v.String(i) == string(name) {
+				for f := range names {
+					if names[f].At(row) == string(name) && !in.Columns[1+f].IsNull(row) {
 						named = append(named, rows.Children[f])
 					}
 				}

@@ -12,10 +12,24 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
-// item is a value of a frequent-items sketch: its bits if it has a fixed width, and otherwise its bytes.
+// item is a value of a frequent-items sketch: its bits if it has a fixed width, and otherwise
+// its bytes, and their hash code.
 type item struct {
 	bits int64
 	text string
+}
+
+func textItem(text string) item {
+	var code int32
+	for _, r := range text {
+		if r > math.MaxUint16 {
+			var high rune
+			high, r = utf16.EncodeRune(r)
+			code = 31*code + high
+		}
+		code = 31*code + r
+	}
+	return item{int64(code), text}
 }
 
 // itemFormat hashes and stores the items of one type as Spark's sketches do.
@@ -49,9 +63,9 @@ func formatOf(t *types.Type) (f itemFormat, ok bool) {
 func (f itemFormat) at(v *vector.Vector, row int) item {
 	switch {
 	case f.Kind == types.KindString:
-		return item{text: textOf(v.Bytes(row))}
+		return textItem(textOf(v.Bytes(row)))
 	case f.Kind == types.KindDecimal && f.width == 0:
-		return item{text: string(misc.ShortestBytes(v.Decimal(row)))}
+		return textItem(string(misc.ShortestBytes(v.Decimal(row))))
 	case f.Kind == types.KindDecimal:
 		return item{bits: int64(v.Decimal(row).Lo)}
 	}
@@ -104,14 +118,6 @@ func (f itemFormat) Hash(x item) uint64 {
 	case f.width == 8:
 		code ^= int32(x.bits >> 32)
 	}
-	for _, r := range x.text {
-		if r > math.MaxUint16 {
-			var high rune
-			high, r = utf16.EncodeRune(r)
-			code = 31*code + high
-		}
-		code = 31*code + r
-	}
 	h := uint64(code)
 	h = (h ^ h>>33) * 0xff51afd7ed558ccd
 	h = (h ^ h>>33) * 0xc4ceb9fe1a85ec53
@@ -159,7 +165,7 @@ func (f itemFormat) DeserializeManyFromSlice(data []byte, offset, n int) (items 
 			items = append(items, item{bits: int64(data[i/8] >> (i % 8) & 1)})
 		case f.width == 0:
 			end := 4 + int(binary.LittleEndian.Uint32(data))
-			items, data = append(items, item{text: string(data[4:end])}), data[end:]
+			items, data = append(items, textItem(string(data[4:end]))), data[end:]
 		default:
 			items, data = append(items, item{bits: signed(data[:f.width])}), data[f.width:]
 		}

@@ -26,19 +26,19 @@ func dateFunctions() []function.Scalar {
 			Name: "date_add", Aliases: []string{"dateadd"}, Doc: "Returns the date some days later.",
 			Example: example("date_add(DATE '2024-02-28', 2)", "2024-03-01"), Label: function.Named("date_add"),
 			Args: function.Args(types.Date, function.Any), ResultOf: shiftedDate, Nanos: onlyDates,
-			Kernel: function.Binary(func(date, days int32) int32 { return date + days }),
+			Kernel: function.EveryPair(addDays),
 		},
 		{
 			Name: "date_sub", Doc: "Returns the date some days earlier.",
 			Example: example("date_sub(DATE '2024-03-01', 2)", "2024-02-28"),
 			Args:    function.Args(types.Date, function.Any), ResultOf: shiftedDate, Nanos: onlyDates,
-			Kernel: function.Binary(func(date, days int32) int32 { return date - days }),
+			Kernel: function.EveryPair(subtractDays),
 		},
 		{
 			Name: "datediff", Aliases: []string{"date_diff"}, Doc: "Returns the days from the second date to the first.",
 			Example: example("datediff(DATE '2024-03-01', DATE '2024-02-01')", "29"),
 			Args:    function.Args(types.Date, types.Date), Result: types.Int,
-			Kernel: function.Binary(func(end, start int32) int32 { return end - start }),
+			Kernel: function.EveryPair(subtractDays),
 		},
 		{
 			Name: "add_months", Doc: "Returns the date some months later, or the last day of that month.",
@@ -46,7 +46,7 @@ func dateFunctions() []function.Scalar {
 			Args:    function.Args(types.Date, types.Int), Result: types.Date, Failure: function.Raise,
 			Kernel: function.BinaryFallible(addMonths),
 		},
-		dateField("last_day", "Returns the last day of a date's month.", "2024-02-29", types.Date, function.Unary(lastDay)),
+		dateField("last_day", "Returns the last day of a date's month.", "2024-02-29", types.Date, byDay(lastDay)),
 		{
 			Name: "next_day", Doc: "Returns the first later date that falls on the named weekday.",
 			Example: example("next_day(DATE '2024-02-29', 'Mon')", "2024-03-04"),
@@ -57,8 +57,12 @@ func dateFunctions() []function.Scalar {
 			Name: "trunc", Doc: "Returns the first day of a date's week, month, quarter or year, or NULL for another unit.",
 			Example: example("trunc(DATE '2024-02-29', 'MM')", "2024-02-01"),
 			Args:    function.Args(types.Date, types.String), Result: types.Date, Null: function.Nullable,
-			Kernel: function.PerCall(func(*plan.Call) (implementation, error) {
+			Kernel: function.PerCall(func(call *plan.Call) (implementation, error) {
 				unitOf := remembered(truncationUnit)
+				name, _ := function.Literal[string](call.Args, 1)
+				if u, _ := unitOf(name); u.days == 7 || u.months > 0 {
+					return byDay(func(date int32) int32 { return truncateDate(date, u) }), nil
+				}
 				return function.BinaryOrNull(func(date int32, name string) (int32, bool) {
 					u, _ := unitOf(name)
 					return truncateDate(date, u), u.days == 7 || u.months > 0
@@ -80,6 +84,18 @@ func dateFunctions() []function.Scalar {
 				return fitting(datetime.Join(int64(end)-int64(start), 0))
 			}),
 		},
+	}
+}
+
+func addDays(dst []int32, a, b function.Column[int32]) {
+	for i := range dst {
+		dst[i] = a.At(i) + b.At(i)
+	}
+}
+
+func subtractDays(dst []int32, a, b function.Column[int32]) {
+	for i := range dst {
+		dst[i] = a.At(i) - b.At(i)
 	}
 }
 

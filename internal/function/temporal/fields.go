@@ -23,43 +23,35 @@ func years(dst, dates []int32) {
 	}
 }
 
-func months(dst, dates []int32) {
-	for i, date := range dates {
-		dst[i] = int32(monthOf(date))
-	}
-}
-
 func monthOf(date int32) int {
 	_, month, _ := datetime.Civil(date)
 	return month
 }
 
-func daysOfMonth(dst, dates []int32) {
-	for i, date := range dates {
-		_, _, day := datetime.Civil(date)
-		dst[i] = int32(day)
-	}
+func dayOf(date int32) int32 {
+	_, _, day := datetime.Civil(date)
+	return int32(day)
 }
 
 func fieldFunctions() []function.Scalar {
-	day := dateField("day", "Returns the day of the month.", "29", types.Int, everyValue(daysOfMonth))
+	day := dateField("day", "Returns the day of the month.", "29", types.Int, byDay(dayOf))
 	day.Aliases = []string{"dayofmonth"}
 	return []function.Scalar{
-		dateField("year", "Returns a date's year.", "2024", types.Int, everyValue(years)),
+		dateField("year", "Returns a date's year.", "2024", types.Int, function.EveryValue(years)),
 		dateField("quarter", "Returns a date's quarter, from 1 to 4.", "1", types.Int,
-			function.Unary(func(date int32) int32 { return int32(monthOf(date)+2) / 3 })),
-		dateField("month", "Returns a date's month, from 1 to 12.", "2", types.Int, everyValue(months)),
+			byDay(func(date int32) int32 { return int32(monthOf(date)+2) / 3 })),
+		dateField("month", "Returns a date's month, from 1 to 12.", "2", types.Int, byDay(func(date int32) int32 { return int32(monthOf(date)) })),
 		day,
-		dateField("dayofyear", "Returns the day of the year, from 1.", "60", types.Int, function.Unary(datetime.DayOfYear)),
+		dateField("dayofyear", "Returns the day of the year, from 1.", "60", types.Int, byDay(datetime.DayOfYear)),
 		dateField("dayofweek", "Returns 1 for a Sunday, up to 7 for a Saturday.", "5", types.Int,
-			function.Unary(func(date int32) int32 { return (datetime.Weekday(date)+1)%7 + 1 })),
-		dateField("weekday", "Returns 0 for a Monday, up to 6 for a Sunday.", "3", types.Int, function.Unary(datetime.Weekday)),
-		dateField("iso weekday", "", "", types.Int, function.Unary(func(date int32) int32 { return datetime.Weekday(date) + 1 })),
-		dateField("weekofyear", "Returns a date's ISO 8601 week.", "9", types.Int, function.Unary(func(date int32) int32 {
+			byDay(func(date int32) int32 { return (datetime.Weekday(date)+1)%7 + 1 })),
+		dateField("weekday", "Returns 0 for a Monday, up to 6 for a Sunday.", "3", types.Int, byDay(datetime.Weekday)),
+		dateField("iso weekday", "", "", types.Int, byDay(func(date int32) int32 { return datetime.Weekday(date) + 1 })),
+		dateField("weekofyear", "Returns a date's ISO 8601 week.", "9", types.Int, byDay(func(date int32) int32 {
 			_, week := datetime.ISOWeek(date)
 			return week
 		})),
-		dateField("iso year", "", "", types.Int, function.Unary(func(date int32) int32 {
+		dateField("iso year", "", "", types.Int, byDay(func(date int32) int32 {
 			year, _ := datetime.ISOWeek(date)
 			return year
 		})),
@@ -91,9 +83,12 @@ func clockField[R any](name, want string, result *types.Type, field func(micros 
 				}), nil
 			}
 			zone := zoneOf(call, 0)
-			return everyValue(func(dst []R, instants []int64) {
+			return function.EveryValue(func(dst []R, instants []int64) {
 				for i, instant := range instants {
-					_, micros := zone.Split(instant)
+					_, micros := datetime.Split(instant)
+					if !zone.IsUTC() {
+						_, micros = zone.Split(instant)
+					}
 					dst[i] = field(micros)
 				}
 			}), nil

@@ -14,7 +14,6 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
-	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
 // Register adds the family. A name with a space in it is internal.
@@ -68,25 +67,6 @@ func selective(build func(*plan.Call) implementation) implementation {
 	return fallible(func(call *plan.Call) implementation {
 		return implementation{New: func(*plan.Call) (function.Kernel, error) { return build(call).For(call.Result, plan.ANSI) }}
 	})
-}
-
-// everyValue adapts a loop over all of one argument's stored values, null or
-// not, so that the compiler can inline its body.
-func everyValue[A, R any](loop func(dst []R, src []A)) implementation {
-	return implementation{Traits: plan.Strict, New: func(call *plan.Call) (function.Kernel, error) {
-		return func(out *vector.Vector, in *vector.Batch) error {
-			arg, n := in.Columns[0], in.Len
-			if arg.Shape == vector.Const {
-				n = 1
-			}
-			out.Reset(call.Result, n)
-			loop(vector.Values[R](out), vector.Values[A](arg)[:n])
-			if out.Valid = arg.Valid; arg.Shape == vector.Const {
-				out.Repeat(in.Len)
-			}
-			return nil
-		}, nil
-	}}
 }
 
 // remembered saves a kernel from interpreting the same text, such as a pattern

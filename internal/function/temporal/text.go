@@ -57,7 +57,11 @@ func textFunctions() []function.Scalar {
 		},
 		{
 			Name: "whole seconds", Internal: true, Args: function.Args(function.AnyTimestamp), Result: types.Long,
-			Kernel: function.Unary(func(micros int64) int64 { return micros / datetime.MicrosPerSecond }),
+			Kernel: function.EveryValue(func(dst, instants []int64) {
+				for i, micros := range instants {
+					dst[i] = micros / datetime.MicrosPerSecond
+				}
+			}),
 		},
 		dateReader("to_date", function.AsSettings), dateReader("try_to_date", function.Try),
 		timeReader("to_time", function.Raise), timeReader("try_to_time", function.Try),
@@ -116,7 +120,7 @@ func formatKernel(call *plan.Call) (implementation, error) {
 		scale = datetime.MicrosPerSecond
 	}
 	compiled := remembered(func(text string) (*datetime.Pattern, error) { return compileFormat(text, call.Settings, zone) })
-	return selective(func(*plan.Call) implementation {
+	byRow := selective(func(*plan.Call) implementation {
 		return function.BinaryAppendFallible(func(dst []byte, x int64, text string) ([]byte, error) {
 			pattern, err := compiled(text)
 			if err != nil {
@@ -124,7 +128,13 @@ func formatKernel(call *plan.Call) (implementation, error) {
 			}
 			return pattern.Append(dst, x*scale, zone), nil
 		})
-	}), nil
+	})
+	if text, constant := function.Literal[string](call.Args, 1); constant && scale == 1 {
+		if pattern, err := compiled(text); err == nil && pattern.PrintsOnlyDate() {
+			return printingByDay(byRow, pattern, zone), nil
+		}
+	}
+	return byRow, nil
 }
 
 // parse binds the reading of a text with a pattern. A bad pattern is an error but

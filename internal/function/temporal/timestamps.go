@@ -18,14 +18,7 @@ func timestampFunctions() []function.Scalar {
 			Name: "date_trunc", Doc: "Returns the start of a timestamp's year, month, hour or other unit, or NULL for an unknown unit.",
 			Example: example("date_trunc('HOUR', TIMESTAMP '2024-02-29 12:34:56')", "2024-02-29 12:00:00"),
 			Args:    function.Args(types.String, types.Timestamp), Result: types.Timestamp, Null: function.Nullable, Nanos: truncateNanos,
-			Kernel: inZone(1, func(zone *datetime.Zone) implementation {
-				unitOf := remembered(truncationUnit)
-				return function.BinaryOrNull(func(name string, instant int64) (int64, bool) {
-					u, err := unitOf(name)
-					instant, ok := truncateInstant(instant, u, zone)
-					return instant, ok && err == nil
-				})
-			}),
+			Kernel: function.PerCall(newTruncation),
 		},
 		{
 			Name: "months_between", Doc: "Returns the months from the second timestamp to the first, taking a part month as 31 days.",
@@ -68,6 +61,20 @@ func timestampFunctions() []function.Scalar {
 	}...)
 }
 
+func newTruncation(call *plan.Call) (implementation, error) {
+	zone, unitOf := zoneOf(call, 1), remembered(truncationUnit)
+	careful := function.BinaryOrNull(func(name string, instant int64) (int64, bool) {
+		u, err := unitOf(name)
+		instant, ok := truncateInstant(instant, u, zone)
+		return instant, ok && err == nil
+	})
+	name, _ := function.Literal[string](call.Args, 0)
+	if u, err := unitOf(name); err == nil && zone.IsUTC() {
+		return function.WithFastPath(careful, truncatingInUTC(u)), nil
+	}
+	return careful, nil
+}
+
 func monthsBetween(zone *datetime.Zone) implementation {
 	place := func(instant int64) (months, day int, last bool, seconds int64) {
 		date, _ := zone.Split(instant)
@@ -107,13 +114,18 @@ func timestampAdd(call *plan.Call) implementation {
 
 func timestampDiff(call *plan.Call) implementation {
 	zone, unitOf := zoneOf(call, 2), unitsOf(call, false)
-	return function.TernaryFallible(func(name string, start, end int64) (int64, error) {
+	careful := function.TernaryFallible(func(name string, start, end int64) (int64, error) {
 		u, err := unitOf(name)
 		if err != nil {
 			return 0, err
 		}
 		return fitting(unitsBetween(start, end, u, zone))
 	})
+	name, _ := function.Literal[string](call.Args, 0)
+	if u, err := unitOf(name); err == nil && u.months == 0 && zone.IsUTC() {
+		return function.WithFastPath(careful, countingInUTC(u.micros+u.days*datetime.MicrosPerDay))
+	}
+	return careful
 }
 
 func timestampPlus(call *plan.Call) implementation {
@@ -124,9 +136,13 @@ func timestampPlus(call *plan.Call) implementation {
 			return fitting(zone.Add(instant, months, 0, 0))
 		})
 	case types.KindDayTimeInterval:
-		return function.BinaryFallible(func(instant, micros int64) (int64, error) {
+		careful := function.BinaryFallible(func(instant, micros int64) (int64, error) {
 			return fitting(zone.Add(instant, 0, int32(micros/datetime.MicrosPerDay), micros%datetime.MicrosPerDay))
 		})
+		if zone.IsUTC() {
+			return function.WithFastPath(careful, shiftingInUTC)
+		}
+		return careful
 	}
 	return function.BinaryFallible(func(instant int64, c types.Calendar) (int64, error) {
 		return fitting(zone.Add(instant, c.Months, c.Days, c.Micros))

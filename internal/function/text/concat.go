@@ -21,7 +21,10 @@ var concat = function.Scalar{
 		if call.Result.Kind == types.KindArray {
 			return concatArrays(call.Result), nil
 		}
-		return byRow(plan.Strict, stateless(concatTexts)).New(call)
+		var joiner viewJoiner
+		return function.WithFastPath(byRow(plan.Strict, stateless(concatTexts)), func(out *vector.Vector, in *vector.Batch) bool {
+			return joiner.join(out, in.Columns, vector.View{})
+		}).New(call)
 	}},
 }
 
@@ -87,7 +90,22 @@ var concatWS = function.Scalar{
 	Args:    function.Args(types.String, function.Repeated(function.OneOf(types.Array(types.String, true), types.String))),
 	Result:  types.String,
 	Null:    firstIsNullable,
-	Kernel:  byRow(0, stateless(joinTexts)),
+	Kernel:  function.Implementation{New: newConcatWS},
+}
+
+func newConcatWS(call *plan.Call) (function.Kernel, error) {
+	careful, err := byRow(0, stateless(joinTexts)).New(call)
+	separator, constant := function.Literal[string](call.Args, 0)
+	if !constant || len(separator) > vector.InlineBytes || !allOfKind(call.Args, types.KindString) {
+		return careful, err
+	}
+	var joiner viewJoiner
+	return func(out *vector.Vector, in *vector.Batch) error {
+		if out.Reset(call.Result, in.Len); joiner.join(out, in.Columns[1:], vector.MakeView(asBytes(separator), 0, 0)) {
+			return nil
+		}
+		return careful(out, in)
+	}, err
 }
 
 func joinTexts(dst []byte, r row) ([]byte, error) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/cast"
 	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
@@ -64,9 +65,9 @@ type specifier struct {
 	upper                 bool
 }
 
-func (s specifier) has(flag byte) bool { return strings.IndexByte(s.flags, flag) >= 0 }
+func (s *specifier) has(flag byte) bool { return strings.IndexByte(s.flags, flag) >= 0 }
 
-func (s specifier) invalid(problem string) error {
+func (s *specifier) invalid(problem string) error {
 	return errSpecifier.New("specifier", quote(s.text), "problem", problem)
 }
 
@@ -137,12 +138,13 @@ func parseSpecifier(text string) (specifier, error) {
 	return s, nil
 }
 
-func (s specifier) format(dst []byte, r row, settings *conf.Settings) ([]byte, error) {
+func (s *specifier) format(dst []byte, r row, settings *conf.Settings) ([]byte, error) {
+	if plain, ok := s.appendPlain(dst, r); ok {
+		return plain, nil
+	}
 	var text string
 	var err error
 	switch {
-	case s.conversion == 0:
-		text = s.text
 	case s.conversion == 'n':
 		text = "\n"
 	case s.conversion == '%':
@@ -173,7 +175,23 @@ func (s specifier) format(dst []byte, r row, settings *conf.Settings) ([]byte, e
 	return append(append(dst, padding...), text...), err
 }
 
-func (s specifier) cut(text string) string {
+// appendPlain does the usual cases without allocating: text, %s of a string, and %d or %05d.
+func (s *specifier) appendPlain(dst []byte, r row) ([]byte, bool) {
+	switch {
+	case s.conversion == 0:
+		return append(dst, s.text...), true
+	case s.arg >= len(r.args) || r.isNull(s.arg):
+	case s.text == "%s" && r.args[s.arg].Type.Kind == types.KindString:
+		return append(dst, r.text(s.arg)...), true
+	case s.text == "%d" || s.conversion == 'd' && s.flags == "0":
+		if n, size := integerAt(r.args[s.arg], r.i); size > 0 && n >= 0 {
+			return datetime.AppendPadded(dst, uint64(n), s.width), true
+		}
+	}
+	return dst, false
+}
+
+func (s *specifier) cut(text string) string {
 	if s.precision < 0 {
 		return text
 	}
@@ -203,7 +221,7 @@ func javaText(v *vector.Vector, i int, settings *conf.Settings) (string, error) 
 	return string(cast.Printer(v.Type, cast.StyleCast, settings)(nil, v, i)), nil
 }
 
-func (s specifier) number(v *vector.Vector, i int) (string, error) {
+func (s *specifier) number(v *vector.Vector, i int) (string, error) {
 	n, size := integerAt(v, i)
 	switch {
 	case s.conversion == 'c' && size > 0 && size < 64 && utf8.ValidRune(rune(n)):
@@ -227,13 +245,14 @@ func (s specifier) number(v *vector.Vector, i int) (string, error) {
 	case math.IsNaN(x):
 		return text, nil
 	case math.IsInf(x, 0):
-		s.width = 0
-		return s.signed(x < 0, "Infinity"), nil
+		unpadded := *s
+		unpadded.width = 0
+		return unpadded.signed(x < 0, "Infinity"), nil
 	}
 	return s.signed(math.Signbit(x), s.fractional(digitsOf(text))), nil
 }
 
-func (s specifier) fractional(d digits) string {
+func (s *specifier) fractional(d digits) string {
 	precision, scientific := s.precision, s.conversion == 'e'
 	if precision < 0 {
 		precision = 6
@@ -252,14 +271,14 @@ func (s specifier) fractional(d digits) string {
 	return fmt.Sprintf("%se%+03d", s.grouped(digits{d.text, 1}.parts(1, precision)), d.point-1)
 }
 
-func (s specifier) grouped(whole, fraction string) string {
+func (s *specifier) grouped(whole, fraction string) string {
 	if s.has(',') {
 		return joinDigits(whole, fraction, 3)
 	}
 	return joinDigits(whole, fraction, 0)
 }
 
-func (s specifier) signed(negative bool, magnitude string) string {
+func (s *specifier) signed(negative bool, magnitude string) string {
 	switch {
 	case negative && s.has('('):
 		return s.zeroPadded("(", magnitude, ")")
@@ -273,7 +292,7 @@ func (s specifier) signed(negative bool, magnitude string) string {
 	return s.zeroPadded("", magnitude, "")
 }
 
-func (s specifier) zeroPadded(prefix, magnitude, suffix string) string {
+func (s *specifier) zeroPadded(prefix, magnitude, suffix string) string {
 	if s.has('0') {
 		prefix += zeros(s.width - len(prefix) - len(magnitude) - len(suffix))
 	}

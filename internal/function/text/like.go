@@ -13,6 +13,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/simd"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/swar"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -267,7 +268,7 @@ func (part likePart) cutPrefix(s string) (rest string, ok bool) {
 // cutThrough returns what follows the first match in s.
 func (part likePart) cutThrough(s string) (rest string, ok bool) {
 	for {
-		at := strings.Index(s, part[0])
+		at := swar.Index(s, part[0])
 		if at < 0 {
 			return "", false
 		}

@@ -4,6 +4,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
+	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
 var length = function.Scalar{
@@ -22,7 +23,18 @@ var octetLength = function.Scalar{
 	Example: function.Example{SQL: "octet_length('née')", Want: "4"},
 	Args:    function.Args(stringOrBinary),
 	Result:  types.Int,
-	Kernel:  function.Unary(func(s string) int32 { return int32(len(s)) }),
+	Kernel:  function.WithFastPath(function.Unary(func(s string) int32 { return int32(len(s)) }), viewLengths),
+}
+
+func viewLengths(out *vector.Vector, in *vector.Batch) bool {
+	if in.Columns[0].Shape != vector.Flat {
+		return false
+	}
+	lengths := vector.Values[uint32](out)
+	for i, view := range vector.Values[vector.View](in.Columns[0])[:in.Len] {
+		lengths[i] = view.Len
+	}
+	return true
 }
 
 var bitLength = function.Scalar{

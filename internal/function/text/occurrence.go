@@ -7,6 +7,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/swar"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -52,7 +53,7 @@ func occurrence(s, part string, start, n int) int {
 		return 1
 	case start > 0:
 		for at = charOffset(s, start-1) - 1; n > 0; n-- {
-			next := strings.Index(s[at+1:], part)
+			next := swar.Index(s[at+1:], part)
 			if at += next + 1; next < 0 {
 				return 0
 			}

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"encoding/binary"
 	"errors"
 	"slices"
 	"strings"
@@ -20,6 +21,7 @@ var (
 )
 
 func trimmer(name, keyword, where, want string, cut func(s, chars string) string) function.Scalar {
+	start, end := name != "rtrim", name != "ltrim"
 	return function.Scalar{
 		Name:    name,
 		Doc:     "Removes spaces, or the characters given first, from " + where + " of a string.",
@@ -34,10 +36,18 @@ func trimmer(name, keyword, where, want string, cut func(s, chars string) string
 			if len(call.Args) == 2 {
 				return function.Binary(cut), nil
 			}
-			return function.Unary(func(s string) string { return cut(s, " ") }), nil
+			return function.Unary(func(s string) string {
+				for start && s != "" && s[0] == ' ' {
+					s = s[1:]
+				}
+				for end && s != "" && s[len(s)-1] == ' ' {
+					s = s[:len(s)-1]
+				}
+				return s
+			}), nil
 		}), func(f *finder, call *plan.Call) (k function.Implementation) {
 			if len(call.Args) == 2 {
-				k = function.BinaryAppend(func(dst []byte, s, set string) []byte { return f.trim(dst, s, set, name != "rtrim", name != "ltrim") })
+				k = function.BinaryAppend(func(dst []byte, s, set string) []byte { return f.trim(dst, s, set, start, end) })
 			}
 			return k
 		}),
@@ -74,19 +84,29 @@ func appendCopies(dst []byte, s string, n int) ([]byte, error) {
 	if start+size > vector.MaxText {
 		return dst, vector.TextTooLong()
 	}
-	dst = append(slices.Grow(dst, size), s...)
+	if dst = slices.Grow(dst, size+8); len(s) == 1 {
+		for at := start; at < start+size; at += 8 {
+			binary.LittleEndian.PutUint64(dst[at:at+8], uint64(s[0])*0x0101010101010101)
+		}
+		return dst[:start+size], nil
+	}
+	dst = append(dst, s...)
 	for done := len(s); done < size; done = len(dst) - start {
 		dst = append(dst, dst[start:][:min(done, size-done)]...)
 	}
 	return dst, nil
 }
 
-// sized announces the longest result, from size's estimate for each row, before k builds any.
+// sized announces the longest result, from size's estimate for each row, before k
+// builds any. A batch is passed over if all its strings and counts are small.
 func sized(k function.Implementation, size func(row) int64) function.Implementation {
 	build := k.New
 	k.New = func(call *plan.Call) (function.Kernel, error) {
 		kernel, err := build(call)
 		return func(out *vector.Vector, in *vector.Batch) error {
+			if !slices.ContainsFunc(in.Columns, mayBeLarge) {
+				return kernel(out, in)
+			}
 			var longest int64
 			for i := range in.Len {
 				if r := (row{in.Columns, i, out}); !slices.ContainsFunc(r.args, func(v *vector.Vector) bool { return v.IsNull(i) }) {
@@ -98,6 +118,16 @@ func sized(k function.Implementation, size func(row) int64) function.Implementat
 		}, err
 	}
 	return k
+}
+
+// mayBeLarge is false only for lengths or counts of which no two multiply to a long text.
+func mayBeLarge(v *vector.Vector) bool {
+	var all uint32
+	values, step := vector.Values[uint32](v), v.Width()/4 // a view starts with its length
+	for i := 0; i < len(values); i += step {
+		all |= values[i]
+	}
+	return all >= 1<<10
 }
 
 var (
@@ -140,6 +170,10 @@ func padding(before bool, size func(string) int, offset func(string, int) int) f
 		}
 		if !before {
 			dst, s = append(dst, s...), ""
+		}
+		if len(pad) == 1 {
+			dst, err := appendCopies(dst, pad, missing)
+			return append(dst, s...), err
 		}
 		unit := size(pad)
 		dst, err := appendCopies(dst, pad, missing/unit)

@@ -1,7 +1,6 @@
 package text
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,11 +26,17 @@ var (
 		"Cannot replace <pattern> with <replacement> in <source>, from position <position>.")
 )
 
+// patternScratch is what a kernel builds its arrays or its strings in.
+type patternScratch struct {
+	pieces
+	built []byte
+}
+
 // byPattern implements a function of a string, a pattern and perhaps more.
-// compute stores one row; unless the result is an array, in any order.
-func byPattern(compute func(out *vector.Vector, m *javaregex.Matcher, r row, scratch *[]byte) error) function.Implementation {
+// compute stores one row.
+func byPattern(compute func(out *vector.Vector, m *javaregex.Matcher, r row, scratch *patternScratch) error) function.Implementation {
 	return function.Implementation{Traits: plan.Strict | plan.Fallible, NewCancellable: func(ctx context.Context, call *plan.Call) (function.Kernel, error) {
-		var scratch []byte
+		var scratch patternScratch
 		flags := ""
 		if call.Args[0].Type().Collation != "" { // UTF8_LCASE
 			flags = "(?iu)"
@@ -39,21 +44,25 @@ func byPattern(compute func(out *vector.Vector, m *javaregex.Matcher, r row, scr
 		compiled := lastCompiled(func(pattern string) (*javaregex.Matcher, error) { return javaregex.CompileIn(ctx, flags+pattern) })
 		return func(out *vector.Vector, in *vector.Batch) error {
 			out.Reset(call.Result, in.Len)
-			err := function.EachRow(out, in, plan.ANSI, func(i int) error {
-				r := row{in.Columns, i, out}
-				m, err := compiled(r.text(1))
-				if errors.Is(err, javaregex.ErrSyntax) {
-					return errPattern.New("parameter", "`regexp`", "functionName", types.Quote(call.Name), "value", quote(r.text(1)))
-				} else if err != nil {
-					return err
-				}
-				err = compute(out, m, r, &scratch)
-				return cmp.Or(m.Err(), err)
-			})
-			for i := 1; i < len(out.Offsets); i++ {
-				out.Offsets[i] = max(out.Offsets[i-1], out.Offsets[i])
+			if call.Result.Kind == types.KindArray {
+				scratch.start(out, in.Columns[0])
+				defer scratch.finish()
 			}
-			return err
+			var m *javaregex.Matcher
+			return function.EachRow(out, in, plan.ANSI, func(i int) (err error) {
+				r := row{in.Columns, i, out}
+				if m == nil || in.Columns[1].Shape != vector.Const {
+					if m, err = compiled(r.text(1)); errors.Is(err, javaregex.ErrSyntax) {
+						return errPattern.New("parameter", "`regexp`", "functionName", types.Quote(call.Name), "value", quote(r.text(1)))
+					} else if err != nil {
+						return err
+					}
+				}
+				if err = compute(out, m, r, &scratch); m.Err() != nil {
+					return m.Err()
+				}
+				return err
+			})
 		}, nil
 	}}
 }
@@ -65,12 +74,6 @@ func (r row) search(m *javaregex.Matcher) string {
 	return s
 }
 
-// addElement adds a string to row i, which is the last so far, of an array.
-func addElement(out *vector.Vector, i int, text string) {
-	out.Children[0].AppendString(text)
-	out.Offsets[i+1] = int32(out.Children[0].Len)
-}
-
 var rlike = function.Scalar{
 	Name:    "rlike",
 	Aliases: []string{"regexp", "regexp_like"},
@@ -79,20 +82,20 @@ var rlike = function.Scalar{
 	Args:    function.Args(types.String, types.String),
 	Rewrite: func(b *function.Binding) (plan.Expr, error) { return patternTest(b, "rlike", javaregex.Compile), nil },
 	Label:   func(b *function.Binding) string { return b.Format(strings.ToUpper(b.Name)) },
-	Kernel: byPattern(func(out *vector.Vector, m *javaregex.Matcher, r row, _ *[]byte) (err error) {
+	Kernel: byPattern(func(out *vector.Vector, m *javaregex.Matcher, r row, _ *patternScratch) (err error) {
 		vector.Values[bool](out)[r.i], err = m.Matches(r.text(0))
 		return err
 	}),
 }
 
 // group returns the group that the row's third argument names.
-func (r row) group(m *javaregex.Matcher, caller string) (string, error) {
+func (r row) group(m *javaregex.Matcher, caller string) (int, error) {
 	index := int(r.int(2))
 	if index < 0 || index > m.Groups() {
-		return "", errGroupIndex.New("parameter", "`idx`", "functionName", types.Quote(caller),
+		return 0, errGroupIndex.New("parameter", "`idx`", "functionName", types.Quote(caller),
 			"groupCount", strconv.Itoa(m.Groups()), "groupIndex", strconv.Itoa(index))
 	}
-	return m.Group(index), nil
+	return index, nil
 }
 
 var regexpExtract = function.Scalar{
@@ -101,12 +104,12 @@ var regexpExtract = function.Scalar{
 	Example: function.Example{SQL: "regexp_extract('10-20', '([0-9]+)-([0-9]+)', 2)", Want: "20"},
 	Args:    function.Args(types.String, types.String, function.Default(types.Int, int32(1))),
 	Result:  types.String,
-	Kernel: byPattern(func(out *vector.Vector, m *javaregex.Matcher, r row, _ *[]byte) error {
+	Kernel: byPattern(func(out *vector.Vector, m *javaregex.Matcher, r row, _ *patternScratch) error {
 		if r.search(m); !m.Find() {
 			return nil
 		}
-		text, err := r.group(m, "regexp_extract")
-		out.SetString(r.i, text)
+		group, err := r.group(m, "regexp_extract")
+		out.SetString(r.i, m.Group(group))
 		return err
 	}),
 }
@@ -117,13 +120,13 @@ var regexpExtractAll = function.Scalar{
 	Example: function.Example{SQL: "regexp_extract_all('a1b2', '([0-9])')", Want: `["1","2"]`},
 	Args:    regexpExtract.Args,
 	Result:  types.Array(types.String, true),
-	Kernel: byPattern(func(out *vector.Vector, m *javaregex.Matcher, r row, _ *[]byte) error {
-		for r.search(m); m.Find(); {
-			text, err := r.group(m, "regexp_extract_all")
+	Kernel: byPattern(func(_ *vector.Vector, m *javaregex.Matcher, r row, p *patternScratch) error {
+		for m.Reset(p.enter(r)); m.Find(); {
+			group, err := r.group(m, "regexp_extract_all")
 			if err != nil {
 				return err
 			}
-			addElement(out, r.i, text)
+			p.add(m.GroupSpan(group))
 		}
 		return nil
 	}),
@@ -136,7 +139,7 @@ var regexpSubstr = function.Scalar{
 	Args:    function.Args(types.String, types.String),
 	Result:  types.String,
 	Null:    function.Nullable,
-	Kernel: byPattern(func(out *vector.Vector, m *javaregex.Matcher, r row, _ *[]byte) error {
+	Kernel: byPattern(func(out *vector.Vector, m *javaregex.Matcher, r row, _ *patternScratch) error {
 		if r.search(m); !m.Find() || m.Group(0) == "" {
 			return function.ErrNull
 		}
@@ -151,7 +154,7 @@ var regexpCount = function.Scalar{
 	Example: function.Example{SQL: "regexp_count('a1b2', '[0-9]')", Want: "2"},
 	Args:    function.Args(types.String, types.String),
 	Result:  types.Int,
-	Kernel: byPattern(func(out *vector.Vector, m *javaregex.Matcher, r row, _ *[]byte) error {
+	Kernel: byPattern(func(out *vector.Vector, m *javaregex.Matcher, r row, _ *patternScratch) error {
 		n := int32(0)
 		for r.search(m); m.Find(); {
 			n++
@@ -167,7 +170,7 @@ var regexpInstr = function.Scalar{
 	Example: function.Example{SQL: "regexp_instr('a1b2', '[0-9]')", Want: "2"},
 	Args:    function.Args(types.String, types.String, function.Default(types.Int, int32(0))),
 	Result:  types.Int,
-	Kernel: byPattern(func(out *vector.Vector, m *javaregex.Matcher, r row, _ *[]byte) error {
+	Kernel: byPattern(func(out *vector.Vector, m *javaregex.Matcher, r row, _ *patternScratch) error {
 		position := 0
 		if s := r.search(m); m.Find() {
 			start, _ := m.Span()
@@ -195,14 +198,14 @@ var regexpReplace = function.Scalar{
 	Kernel: byPattern(replaceMatches),
 }
 
-func replaceMatches(out *vector.Vector, m *javaregex.Matcher, r row, scratch *[]byte) (err error) {
+func replaceMatches(out *vector.Vector, m *javaregex.Matcher, r row, scratch *patternScratch) (err error) {
 	whole, replacement := validText(r.text(0)), r.text(2)
-	start, done, plain := 0, 0, !strings.ContainsAny(replacement, `\$`)
+	start, done, plain := 0, 0, strings.IndexByte(replacement, '$') < 0 && strings.IndexByte(replacement, '\\') < 0
 	for units := int(r.int(3)) - 1; units > 0 && start < len(whole); {
 		char, size := utf8.DecodeRuneInString(whole[start:])
 		start, units = start+size, units-utf16.RuneLen(char)
 	}
-	s, dst := whole[start:], append((*scratch)[:0], whole[:start]...)
+	s, dst := whole[start:], append(scratch.built[:0], whole[:start]...)
 	for m.Reset(s); (s != "" || r.int(3) == 1) && m.Find(); {
 		from, to := m.Span()
 		if dst = append(dst, s[done:from]...); plain {
@@ -216,8 +219,8 @@ func replaceMatches(out *vector.Vector, m *javaregex.Matcher, r row, scratch *[]
 			out.ExpectText(int64(cap(dst)))
 		}
 	}
-	*scratch = append(dst, s[done:]...)
-	out.SetBytes(r.i, *scratch)
+	scratch.built = append(dst, s[done:]...)
+	out.SetBytes(r.i, scratch.built)
 	return nil
 }
 
@@ -227,17 +230,22 @@ var split = function.Scalar{
 	Example: function.Example{SQL: "split('a1b2c', '[0-9]', 2)", Want: `["a","b2c"]`},
 	Args:    function.Args(types.String, types.String, function.Default(types.Int, int32(-1))),
 	Result:  types.Array(types.String, false),
-	Kernel: byPattern(func(out *vector.Vector, m *javaregex.Matcher, r row, _ *[]byte) error {
-		s, done, limit := r.search(m), 0, int(r.int(2))
+	Kernel: byPattern(func(_ *vector.Vector, m *javaregex.Matcher, r row, p *patternScratch) error {
+		s, done, limit := p.enter(r), 0, int(r.int(2))
+		if literal := m.Literal(); len(literal) == 1 && limit <= 0 {
+			p.splitAt(literal[0])
+			return nil
+		}
+		m.Reset(s)
 		for parts := 1; parts != limit && m.Find(); {
 			from, to := m.Span()
 			// An empty match makes no empty first part, and an empty pattern no empty last one.
 			if to > 0 && (from < len(s) || r.text(1) != "") {
-				addElement(out, r.i, s[done:from])
+				p.add(done, from)
 				done, parts = to, parts+1
 			}
 		}
-		addElement(out, r.i, s[done:])
+		p.add(done, len(s))
 		return nil
 	}),
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/swar"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -18,7 +19,7 @@ var replace = function.Scalar{
 	Args:    function.Args(types.String, types.String, function.Default(types.String, "")),
 	Result:  types.String,
 	Kernel: sized(orCollated(function.TernaryAppend(func(dst []byte, s, old, replacement string) []byte {
-		for at := strings.Index(s, old); at >= 0 && old != ""; at = strings.Index(s, old) {
+		for at := swar.Index(s, old); at >= 0 && old != ""; at = swar.Index(s, old) {
 			dst, s = append(append(dst, s[:at]...), replacement...), s[at+len(old):]
 		}
 		return append(dst, s...)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/swar"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -64,7 +65,7 @@ func position(part, s string, start int32) int32 {
 		return 1
 	}
 	s = s[charOffset(s, int(start)-1):]
-	if at := strings.Index(s, part); at >= 0 {
+	if at := swar.Index(s, part); at >= 0 {
 		return start + int32(charCount(s[:at]))
 	}
 	return 0

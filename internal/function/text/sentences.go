@@ -149,7 +149,8 @@ func (s *splitter) split(out *vector.Vector, text string) {
 		for at < end {
 			size := roles(s.roles[at:end]).word()
 			if word := text[s.starts[at]:s.starts[at+size]]; startsWord(word) {
-				addElement(out, out.Len-1, trimInvisible(word))
+				out.Children[0].AppendString(trimInvisible(word))
+				out.Offsets[out.Len] = int32(out.Children[0].Len)
 			}
 			at += size
 		}

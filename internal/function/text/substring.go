@@ -6,6 +6,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/swar"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
@@ -89,7 +90,7 @@ func upToDelimiter(s, delimiter string, n int32) string {
 	if n > 0 {
 		at := -1
 		for range n {
-			next := strings.Index(s[at+1:], delimiter)
+			next := swar.Index(s[at+1:], delimiter)
 			if next < 0 {
 				return s
 			}
@@ -132,10 +133,17 @@ func nthPart(s, delimiter string, n int32) (string, error) {
 	case n < 0:
 		n += int32(strings.Count(s, delimiter)) + 2
 	}
-	for part := range strings.SplitSeq(s, delimiter) {
-		if n--; n == 0 {
-			return part, nil
+	for ; n > 0; n-- {
+		at := swar.Index(s, delimiter)
+		switch {
+		case at < 0 && n == 1:
+			return s, nil
+		case at < 0:
+			return "", nil
+		case n == 1:
+			return s[:at], nil
 		}
+		s = s[at+len(delimiter):]
 	}
 	return "", nil
 }

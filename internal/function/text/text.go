@@ -5,12 +5,12 @@
 package text
 
 import (
-	"encoding/binary"
 	"unicode/utf8"
 	"unsafe"
 
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/swar"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -115,41 +115,28 @@ func charSize(first byte) int {
 func asBytes(s string) []byte  { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 func asString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
-// asciiPrefix returns how many bytes at the start of s are ASCII.
-func asciiPrefix(s string) int {
-	i := 0
-	for ; i+8 <= len(s); i += 8 {
-		if binary.LittleEndian.Uint64(asBytes(s)[i:])&0x8080808080808080 != 0 {
-			break
-		}
-	}
-	// The last bytes are tried as words that overlap, because a loop over them ends unpredictably.
-	if b, n := asBytes(s), len(s); n-i < 8 && n >= 4 &&
-		(binary.LittleEndian.Uint32(b[min(i, n-4):])|binary.LittleEndian.Uint32(b[n-4:]))&0x80808080 == 0 {
-		return n
-	}
-	for i < len(s) && s[i] < utf8.RuneSelf {
-		i++
-	}
-	return i
-}
-
-func isASCII(s string) bool { return asciiPrefix(s) == len(s) }
+func isASCII(s string) bool { return swar.ASCIIPrefix(s) == len(s) }
 
 // charCount returns the number of characters in s.
 func charCount(s string) int {
-	n := asciiPrefix(s)
-	for i := n; i < len(s); i += charSize(s[i]) {
-		n++
+	n := 0
+	for s != "" {
+		plain := swar.ASCIIPrefix(s)
+		for n, s = n+plain, s[plain:]; s != "" && s[0] >= utf8.RuneSelf; n++ {
+			_, s = firstChar(s)
+		}
 	}
 	return n
 }
 
 // charOffset returns where character n of s starts, or len(s). n is not negative.
 func charOffset(s string, n int) int {
-	i := asciiPrefix(s[:min(n, len(s))])
-	for n -= i; n > 0 && i < len(s); n-- {
-		i += charSize(s[i])
+	i := 0
+	for n > 0 && i < len(s) {
+		plain := swar.ASCIIPrefix(s[i:min(i+n, len(s))])
+		for i, n = i+plain, n-plain; n > 0 && i < len(s) && s[i] >= utf8.RuneSelf; n-- {
+			i += charSize(s[i])
+		}
 	}
 	return min(i, len(s))
 }

@@ -3,11 +3,11 @@ package text
 import (
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/javachar"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/swar"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
@@ -20,7 +20,7 @@ var isValidUTF8 = function.Scalar{
 	Args:    function.Args(types.String),
 	Result:  types.Boolean,
 	Null:    function.Nullable,
-	Kernel:  function.Unary(utf8.ValidString),
+	Kernel:  function.Unary(swar.Valid),
 }
 
 var makeValidUTF8 = function.Scalar{
@@ -42,7 +42,7 @@ var validateUTF8 = function.Scalar{
 	Null:     function.Nullable,
 	Failure:  function.Raise,
 	Kernel: function.UnaryFallible(func(s string) (string, error) {
-		if utf8.ValidString(s) {
+		if swar.Valid(s) {
 			return s, nil
 		}
 		return "", errInvalidText.New("str", strings.ReplaceAll(fmt.Sprintf(" % X", s), " ", `\x`))
@@ -55,7 +55,7 @@ var tryValidateUTF8 = function.Scalar{
 	Example:  function.Example{SQL: "try_validate_utf8(X'80')", Want: "NULL"},
 	Args:     function.Args(types.String),
 	ResultOf: function.SameAs(0),
-	Kernel:   function.UnaryOrNull(func(s string) (string, bool) { return s, utf8.ValidString(s) }),
+	Kernel:   function.UnaryOrNull(func(s string) (string, bool) { return s, swar.Valid(s) }),
 }
 
 var luhnCheck = function.Scalar{

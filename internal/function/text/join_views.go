@@ -1,0 +1,71 @@
+package text
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
+
+// viewJoiner is the fast path of concat and concat_ws. It builds a batch's strings
+// where they will stay, and moves each short part with no call.
+type viewJoiner struct {
+	parts []joinedPart
+	text  []byte
+}
+
+type joinedPart struct {
+	views   function.Column[vector.View]
+	buffers [][]byte
+	source  *vector.Vector
+}
+
+// join fills out, which is reset, with the strings that are not null, and a separator
+// between them. It reports false if they are too long to be working memory.
+func (j *viewJoiner) join(out *vector.Vector, columns []*vector.Vector, separator vector.View) bool {
+	var reader function.Reader[vector.View]
+	size := out.Len * len(columns) * int(separator.Len)
+	j.parts = j.parts[:0]
+	for _, column := range columns {
+		views := reader.Read(column)
+		for i := range out.Len {
+			size += int(views.At(i).Len)
+		}
+		j.parts = append(j.parts, joinedPart{views, column.Buffers, column})
+	}
+	if size > longText {
+		return false
+	}
+	j.text = slices.Grow(j.text[:0], size+vector.InlineBytes)[:size+vector.InlineBytes]
+	text, at, buffer, views := j.text, 0, out.ShareBuffers(j.text), vector.Values[vector.View](out)
+	for i := range views {
+		start, pending := at, 0
+		for p := range j.parts {
+			part := &j.parts[p]
+			if part.source.Valid != nil && part.source.IsNull(i) {
+				continue
+			}
+			putInline(text, at, &separator)
+			at, pending = at+pending, int(separator.Len)
+			view := part.views.At(i)
+			if view.Len <= vector.InlineBytes {
+				putInline(text, at, &view)
+			} else {
+				copy(text[at:], part.buffers[view.Buffer][view.Offset:][:view.Len])
+			}
+			at += int(view.Len)
+		}
+		views[i].Len, views[i].Offset = uint32(at-start), uint32(start)
+	}
+	// A second pass, because reading text just after its pieces were stored is slow.
+	for i, view := range views {
+		views[i] = vector.MakeView(text[view.Offset:][:view.Len], buffer, int(view.Offset))
+	}
+	return true
+}
+
+// putInline writes all the twelve bytes of a view, whatever its length.
+func putInline(text []byte, at int, view *vector.View) {
+	*(*[3]uint32)(unsafe.Pointer((*[vector.InlineBytes]byte)(text[at:]))) = [3]uint32{view.Prefix, view.Buffer, view.Offset}
+}

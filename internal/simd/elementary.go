@@ -1,0 +1,29 @@
+package simd
+
+import (
+	"math"
+
+	"github.com/firesteel-sql/firesteel/internal/javamath"
+)
+
+//go:generate go run -C gen ./elementary -pkg simd -out ../elementary_amd64.s -stubs ../elementary_amd64.go
+
+// Exp stores [javamath.Exp] of each of src in dst, which is other memory.
+func Exp(dst, src []float64) { elementary(dst, src, expAVX2, javamath.Exp, -690, 690) }
+
+// Log stores [javamath.Log] of each of src in dst, which is other memory.
+func Log(dst, src []float64) { elementary(dst, src, logAVX2, javamath.Log, 0x1p-1022, math.MaxFloat64) }
+
+// elementary runs a kernel that is right from least to most, and then mends the rest.
+func elementary(dst, src []float64, kernel func(dst, src *float64, groups int), plain func(float64) float64, least, most float64) {
+	dst, done := dst[:len(src)], 0
+	if Level != Plain && len(src) >= 4 {
+		done = len(src) &^ 3
+		kernel(&dst[0], &src[0], done/4)
+	}
+	for i, x := range src {
+		if i >= done || !(x >= least && x <= most) {
+			dst[i] = plain(x)
+		}
+	}
+}

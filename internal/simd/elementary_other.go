@@ -1,0 +1,6 @@
+//go:build !amd64
+
+package simd
+
+func expAVX2(_, _ *float64, _ int) { panic("unreachable") }
+func logAVX2(_, _ *float64, _ int) { panic("unreachable") }
