@@ -147,8 +147,11 @@ type found struct {
 // followMembers is [Extractor.member] for all the paths that start with a name.
 func (e *Extractor) followMembers(text string, paths []Path) {
 	e.found = slices.Grow(e.found[:0], len(paths))[:len(paths)]
-	for p := range e.found {
-		e.found[p] = found{out: e.found[p].out[:0]}
+	var lengths uint64 // of the paths' first names, as bits
+	for p, path := range paths {
+		if e.found[p].out, e.found[p].matched = e.found[p].out[:0], false; len(path) > 0 {
+			lengths |= 1 << (len(path[0].name) & 63)
+		}
 	}
 	i := e.begin(text)
 	if e.at(i) != '{' {
@@ -157,8 +160,8 @@ func (e *Extractor) followMembers(text string, paths []Path) {
 	for i, more := e.open(i); more; i, more = e.more(i, '}') {
 		name, value := e.name(i)
 		e.wanted = e.wanted[:0]
-		for p, path := range paths {
-			if len(path) > 0 && len(name) > 0 && string(name) == path[0].name && !e.found[p].matched && e.at(value) != 'n' {
+		for p := 0; p < len(paths) && lengths>>(len(name)&63)&1 != 0; p++ {
+			if path := paths[p]; len(path) > 0 && len(name) > 0 && string(name) == path[0].name && !e.found[p].matched && e.at(value) != 'n' {
 				e.wanted = append(e.wanted, p)
 			}
 		}

@@ -26,7 +26,7 @@ func newValueDecoder(leaf *node, encoding format.Encoding, data []byte) valueDec
 	case encoding == format.RLE && leaf.physical == format.Boolean:
 		return &booleans{runs: runDecoder{width: 1, cursor: cursor{data: c.sized()}}}
 	case encoding == format.Plain && isBytes:
-		return &plainBytes{c}
+		return &plainBytes{cursor: c}
 	case encoding == format.Plain:
 		return &plainFixed{c}
 	case encoding == format.ByteStreamSplit && !isBytes && leaf.physical != format.Boolean:
@@ -46,7 +46,23 @@ type plainFixed struct{ cursor }
 
 func (d *plainFixed) read(dst *values, n int) { dst.borrow(d.take(n * dst.width)) }
 
-type plainBytes struct{ cursor }
+type plainBytes struct {
+	cursor
+	fetched int  // the data before it have been brought into the cache
+	touched byte // keeps the compiler from dropping those loads
+}
+
+const cacheLine = 64
+
+// fetch reads ahead by lines. Stepping from one long value to the next would wait for each in turn.
+func (d *plainBytes) fetch(at int) {
+	d.fetched = min(at+128*cacheLine, len(d.data))
+	var touched byte
+	for ; at < d.fetched; at += cacheLine {
+		touched |= d.data[at]
+	}
+	d.touched = touched
+}
 
 // inlineMasks keeps, for each length, the bytes of an inline view's two words.
 var inlineMasks = func() (masks [vector.InlineBytes + 1][2]uint64) {
@@ -72,7 +88,9 @@ func (d *plainBytes) read(dst *values, n int) {
 		head := binary.LittleEndian.Uint64(value)
 		size := int(uint32(head))
 		if size > vector.InlineBytes {
-			views[i] = [2]uint64{head, buffer | uint64(at+4)<<32}
+			if views[i] = [2]uint64{head, buffer | uint64(at+4)<<32}; size > 2*cacheLine && at >= d.fetched {
+				d.fetch(at)
+			}
 		} else {
 			mask := &inlineMasks[size]
 			views[i] = [2]uint64{head & mask[0], binary.LittleEndian.Uint64(value[8:]) & mask[1]}

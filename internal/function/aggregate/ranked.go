@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"math/bits"
@@ -9,6 +10,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/swar"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -84,11 +86,20 @@ func (r *ranked) chooseTexts(ids []uint32, rank *vector.Vector) {
 		}
 		text := views[i].Bytes(flat.Buffers)
 		head := headOf(text) ^ flip
-		if head > r.heads[id] || head == r.heads[id] && (r.least == 0 || len(text) >= 8) && r.beats(rank, i, id) {
+		if head > r.heads[id] || head == r.heads[id] && (r.least == 0 || len(text) >= 8) && r.textBeats(text, flat, id) {
 			r.heads[id] = head
 			r.choose(id, i)
 		}
 	}
+}
+
+// textBeats is [ranked.beats] for a group that has a text.
+func (r *ranked) textBeats(text []byte, flat *vector.Vector, id uint32) bool {
+	holder, row := r.store.Columns[len(r.types)-1], r.rows[id]
+	if chosen := r.chosen[id]; chosen != 0 {
+		holder, row = flat, chosen-1
+	}
+	return r.sign*bytes.Compare(text, holder.Bytes(int(row))) >= r.least
 }
 
 // headOf returns a text's first seven bytes, and then 1 to 9 for its length up to 8.
@@ -96,9 +107,7 @@ func headOf(text []byte) uint64 {
 	if len(text) >= 8 {
 		return binary.BigEndian.Uint64(text)&^0xff | 9
 	}
-	var head [8]byte
-	copy(head[:], text)
-	return binary.BigEndian.Uint64(head[:])&^0xff | uint64(len(text)+1)
+	return bits.ReverseBytes64(swar.Short(text)) | uint64(len(text)+1)
 }
 
 func (r *ranked) Merge(groups *function.Groups, state []*vector.Vector) error {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/function/misc"
@@ -21,7 +22,11 @@ type item struct {
 
 func textItem(text string) item {
 	var code int32
-	for _, r := range text {
+	rest := text
+	for ; len(rest) >= 4 && rest[0]|rest[1]|rest[2]|rest[3] < utf8.RuneSelf; rest = rest[4:] {
+		code = 31*31*31*31*code + (31*31*31*int32(rest[0]) + 31*31*int32(rest[1]) + 31*int32(rest[2]) + int32(rest[3]))
+	}
+	for _, r := range rest {
 		if r > math.MaxUint16 {
 			var high rune
 			high, r = utf16.EncodeRune(r)

@@ -1,10 +1,9 @@
 package text
 
 import (
+	"encoding/binary"
 	"slices"
-	"unsafe"
 
-	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
@@ -16,7 +15,8 @@ type viewJoiner struct {
 }
 
 type joinedPart struct {
-	views   function.Column[vector.View]
+	views   []vector.View
+	mask    int // 0 for a constant
 	buffers [][]byte
 	source  *vector.Vector
 }
@@ -24,15 +24,17 @@ type joinedPart struct {
 // join fills out, which is reset, with the strings that are not null, and a separator
 // between them. It reports false if they are too long to be working memory.
 func (j *viewJoiner) join(out *vector.Vector, columns []*vector.Vector, separator vector.View) bool {
-	var reader function.Reader[vector.View]
 	size := out.Len * len(columns) * int(separator.Len)
 	j.parts = j.parts[:0]
 	for _, column := range columns {
-		views := reader.Read(column)
-		for i := range out.Len {
-			size += int(views.At(i).Len)
+		views, mask := vector.Values[vector.View](column), -1
+		if column.Shape == vector.Const {
+			mask = 0
 		}
-		j.parts = append(j.parts, joinedPart{views, column.Buffers, column})
+		for i := range out.Len {
+			size += int(views[i&mask].Len)
+		}
+		j.parts = append(j.parts, joinedPart{views, mask, column.Buffers, column})
 	}
 	if size > longText {
 		return false
@@ -46,11 +48,13 @@ func (j *viewJoiner) join(out *vector.Vector, columns []*vector.Vector, separato
 			if part.source.Valid != nil && part.source.IsNull(i) {
 				continue
 			}
-			putInline(text, at, &separator)
+			if pending > 0 {
+				putInline(text[at:], &separator)
+			}
 			at, pending = at+pending, int(separator.Len)
-			view := part.views.At(i)
+			view := &part.views[i&part.mask]
 			if view.Len <= vector.InlineBytes {
-				putInline(text, at, &view)
+				putInline(text[at:], view)
 			} else {
 				copy(text[at:], part.buffers[view.Buffer][view.Offset:][:view.Len])
 			}
@@ -66,6 +70,8 @@ func (j *viewJoiner) join(out *vector.Vector, columns []*vector.Vector, separato
 }
 
 // putInline writes all the twelve bytes of a view, whatever its length.
-func putInline(text []byte, at int, view *vector.View) {
-	*(*[3]uint32)(unsafe.Pointer((*[vector.InlineBytes]byte)(text[at:]))) = [3]uint32{view.Prefix, view.Buffer, view.Offset}
+func putInline(text []byte, view *vector.View) {
+	binary.LittleEndian.PutUint32(text[8:], view.Offset)
+	binary.LittleEndian.PutUint32(text[4:], view.Buffer)
+	binary.LittleEndian.PutUint32(text, view.Prefix)
 }

@@ -14,7 +14,7 @@ var length = function.Scalar{
 	Example: function.Example{SQL: "length('née')", Want: "3"},
 	Args:    function.Args(stringOrBinary),
 	Result:  types.Int,
-	Kernel:  byUnit(function.Unary(func(s string) int32 { return int32(charCount(s)) }), octetLength.Kernel),
+	Kernel:  byUnit(function.WithFastPath(function.Unary(func(s string) int32 { return int32(charCount(s)) }), viewCharCounts), octetLength.Kernel),
 }
 
 var octetLength = function.Scalar{
@@ -33,6 +33,20 @@ func viewLengths(out *vector.Vector, in *vector.Batch) bool {
 	lengths := vector.Values[uint32](out)
 	for i, view := range vector.Values[vector.View](in.Columns[0])[:in.Len] {
 		lengths[i] = view.Len
+	}
+	return true
+}
+
+// viewCharCounts takes the length of a short string of ASCII from its view.
+func viewCharCounts(out *vector.Vector, in *vector.Batch) bool {
+	if !viewLengths(out, in) {
+		return false
+	}
+	counts, views := vector.Values[int32](out), vector.Values[vector.View](in.Columns[0])
+	for i := range counts {
+		if view := &views[i]; view.Len > vector.InlineBytes || (view.Prefix|view.Buffer|view.Offset)&0x80808080 != 0 {
+			counts[i] = int32(charCount(asString(view.Bytes(in.Columns[0].Buffers))))
+		}
 	}
 	return true
 }

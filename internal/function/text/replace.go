@@ -98,7 +98,10 @@ var reverse = function.Scalar{
 }
 
 func appendReversed(dst []byte, s string) []byte {
-	dst = append(dst, s...)
+	if dst = append(dst, s...); isASCII(s) {
+		slices.Reverse(dst[len(dst)-len(s):])
+		return dst
+	}
 	for end := len(dst); s != ""; {
 		var char string
 		char, s = firstChar(s)
