@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import geometric_mean, median
 from typing import Any
 
-WIDTH, LABELS, BARS, LINE = 720, 130, 430, 24
+WIDTH, LABELS, BARS, LINE = 720, 130, 390, 24
 STYLE = """
 text { font: 13px system-ui, sans-serif; fill: #1f2328 }
 .title { font-weight: 600 } .label { text-anchor: end }
