@@ -75,9 +75,10 @@ func (d *decoder) value(v reflect.Value) {
 
 func (d *decoder) dynamic(v reflect.Value) {
 	n := d.number()
-	if n == isNil {
+	switch n {
+	case isNil:
 		return
-	} else if n == isNew {
+	case isNew:
 		name := d.text()
 		i := slices.IndexFunc(d.known, func(known any) bool { return reflect.TypeOf(known).String() == name })
 		if i < 0 {

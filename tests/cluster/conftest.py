@@ -60,6 +60,7 @@ def coordinator(binary, flags, tmp_path_factory):
 
 
 @pytest.fixture
-def spark(coordinator):
+def spark(coordinator, monkeypatch):
+    monkeypatch.setenv("SPARK_CONNECT_MODE_ENABLED", "1")  # or functions look for a JVM
     with sql_cases.session(coordinator.url) as session:
         yield session

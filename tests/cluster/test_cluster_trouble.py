@@ -13,9 +13,9 @@ from pyspark.sql import functions as F
 from tools import standalone_spark
 
 
-def refusal(binary, *args, cwd=None):
+def refusal(binary, *args):
     command = [binary, "sql", *args]
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 1
     return done.stderr
 
@@ -28,7 +28,8 @@ def test_an_unreachable_cluster(binary, cluster):
     assert "wants another token" in refusal(binary, "--cluster", cluster.address, "-e", "SELECT 1")
 
 
-def test_a_binary_for_another_processor(binary, flags, tmp_path):
+def test_a_binary_for_another_processor(binary, flags, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYSPARK_PYTHON", str(tmp_path / "none"))  # the coordinator needs no Python
     for_sparc = tmp_path / "firesteel"
     for_sparc.write_bytes(b"\x7fELF" + bytes(14) + (43).to_bytes(2, "little"))
     said = refusal(binary, *flags, "--cluster-binary", for_sparc, "-e", "SELECT 1")
@@ -67,7 +68,7 @@ def test_secrets_stay_out_of_sparks_logs_and_ui(spark, cluster, tmp_path):
 
 def running_workers(cluster):
     pids = [pid for worker in cluster.workers for pid in standalone_spark.descendants(worker.pid)]
-    command = ["ps", "-o", "args=", "-p", ",".join(map(str, pids))]
+    command = ["ps", "-ww", "-o", "args=", "-p", ",".join(map(str, pids))]
     return subprocess.run(command, capture_output=True, check=False).stdout.count(
         b"firesteel worker"
     )
@@ -76,8 +77,10 @@ def running_workers(cluster):
 def test_cancel_reaches_the_cluster(spark, cluster):
     with ThreadPoolExecutor() as pool:
         endless = pool.submit(spark.sql("SELECT max(hash(id)) FROM range(1e15)").collect)
-        cluster.wait_for(lambda: running_workers(cluster) == 2)
-        spark.interruptAll()
+        try:
+            cluster.wait_for(lambda: running_workers(cluster) == 2)
+        finally:
+            spark.interruptAll()
         with pytest.raises(PySparkException, match="OPERATION_CANCELED"):
             endless.result()
     cluster.wait_for(lambda: running_workers(cluster) == 0, seconds=120)

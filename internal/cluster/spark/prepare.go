@@ -8,6 +8,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"os"
+	"os/exec"
 	"regexp"
 	"strconv"
 	"strings"
@@ -75,7 +77,7 @@ func (s *session) describeWorker(ctx context.Context) (m machine, err error) {
 			return err
 		})
 	}
-	s.python = cmp.Or(s.python, "3.12")
+	s.python = likelyPython(ctx)
 	if err = ask(); err != nil {
 		if found := regexp.MustCompile(`PYTHON_VERSION_MISMATCH\]\D*(\d+\.\d+)`).FindStringSubmatch(err.Error()); found != nil {
 			s.python = found[1]
@@ -83,6 +85,12 @@ func (s *session) describeWorker(ctx context.Context) (m machine, err error) {
 		}
 	}
 	return m, err
+}
+
+// likelyPython returns this machine's version, if it has one, since UDFs need the workers' to be the same.
+func likelyPython(ctx context.Context) string {
+	said, _ := exec.CommandContext(ctx, cmp.Or(os.Getenv("PYSPARK_PYTHON"), "python3"), "-V").Output()
+	return cmp.Or(regexp.MustCompile(`\d+\.\d+`).FindString(string(said)), "3.12")
 }
 
 func (m machine) platform() string {
