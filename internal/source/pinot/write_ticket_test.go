@@ -14,12 +14,11 @@ import (
 func TestSegmentsThatTasksBuildArePushedOnce(t *testing.T) {
 	var uploads atomic.Int32
 	controller := faultyController(t, func(w http.ResponseWriter, step string) bool {
-		if step == "segments" {
-			uploads.Add(1)
-		} else if step == "endReplaceSegments" {
+		last := step == "segments" && uploads.Add(1) == 3
+		if last { // this controller would never say that they are loaded
 			http.Error(w, "far enough", http.StatusForbidden)
 		}
-		return step == "endReplaceSegments"
+		return last
 	})
 	w := newWriter(t, session.Options{
 		Cluster: &clustertest.Runner{Has: distribute.Capacity{Slots: 2, TaskMemory: 1 << 30}, Twice: true},
