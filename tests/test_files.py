@@ -36,6 +36,9 @@ def test_metadata(spark, table):
     assert values(last.select([f"_metadata.{name}" for name in [*fields, "row_index"]])) == [
         (f"file:{table}/p=1/a%20b", "a%20b", size, 0, size, 2)
     ]
+    starred = last.select("_metadata.*")
+    assert starred.columns == [*fields, "file_modification_time", "row_index"]
+    assert (starred.first().file_size, starred.first().row_index) == (size, 2)
     assert values(last.selectExpr("unix_millis(_metadata.file_modification_time)")) == [(86400500,)]
     assert frame.withColumn("m", frame.metadataColumn("_metadata")).columns == ["id", "p", "m"]
     assert values(frame.where("_metadata.row_index = 1").select("id")) == [(2,), (3,)]

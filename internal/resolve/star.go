@@ -39,6 +39,9 @@ func (s *scope) expand(e *ast.Star) ([]value, error) {
 	}
 	name := &ast.Name{Pos: e.Pos, Parts: e.Qualifier}
 	m, err := s.column(name, s.inAggregate)
+	if err == nil && !m.found() {
+		m, err = s.metadata(name)
+	}
 	if err == nil && !m.found() && s.outer != nil {
 		if attributes := s.qualified(s.outer.scope.input, e.Qualifier); len(attributes) > 0 {
 			return mapped(attributes, func(a *attribute) value { return s.outer.read(a, a.name()) }), nil
