@@ -17,124 +17,91 @@ linters:
     presets: [std-error-handling]
   settings:
     depguard:
-      # The layers, from the bottom. A package imports from its own layer and those below.
+      # The layers, from the top. Each rule names a layer's packages, and lets only that layer
+      # and those above import them. A package that is named nowhere is in the lowest layer, that
+      # of values, so a new one must be added here before it imports more.
       # Tests may reach upwards, for example to build their input from SQL.
       rules:
-        values:
-          files:
-            - "**/internal/types/**"
-            - "**/internal/sqlerr/**"
-            - "**/internal/collation/**"
-            - "**/internal/conf/**"
-            - "**/internal/decimal/**"
-            - "**/internal/datetime/**"
-            - "**/internal/javachar/**"
-            - "**/internal/javamath/**"
-            - "**/internal/javaregex/**"
-            - "**/internal/redact/**"
-            - "**/internal/swar/**"
-            - "**/internal/termtext/**"
-            - "**/internal/variant/**"
-            - "!$test"
+        doors:
+          files: ["**/internal/**", "!$test",
+            &doors "!**/internal/{connect,ingest,shell,web}/**"]
           deny:
-            - &vector {pkg: github.com/firesteel-sql/firesteel/internal/vector}
-            - &key {pkg: github.com/firesteel-sql/firesteel/internal/key}
-            - &simd {pkg: github.com/firesteel-sql/firesteel/internal/simd}
-            - &memory {pkg: github.com/firesteel-sql/firesteel/internal/memory}
-            - &ast {pkg: github.com/firesteel-sql/firesteel/internal/ast}
-            - &plan {pkg: github.com/firesteel-sql/firesteel/internal/plan}
-            - &function {pkg: github.com/firesteel-sql/firesteel/internal/function}
-            - &source {pkg: github.com/firesteel-sql/firesteel/internal/source}
-            - &parser {pkg: github.com/firesteel-sql/firesteel/internal/parser}
-            - &cast {pkg: github.com/firesteel-sql/firesteel/internal/cast}
-            - &coerce {pkg: github.com/firesteel-sql/firesteel/internal/coerce}
-            - &eval {pkg: github.com/firesteel-sql/firesteel/internal/eval}
-            - &codec {pkg: github.com/firesteel-sql/firesteel/internal/codec}
-            - &function-plugins {pkg: github.com/firesteel-sql/firesteel/internal/function/}
-            - &source-plugins {pkg: github.com/firesteel-sql/firesteel/internal/source/}
+            - pkg: github.com/firesteel-sql/firesteel$
+            - pkg: github.com/firesteel-sql/firesteel/internal/connect
+            - pkg: github.com/firesteel-sql/firesteel/internal/ingest
+            - pkg: github.com/firesteel-sql/firesteel/internal/shell
+            - pkg: github.com/firesteel-sql/firesteel/internal/web
+        session:
+          files: ["**/internal/**", "!$test", *doors,
+            &session "!**/internal/session/**"]
+          deny:
+            - pkg: github.com/firesteel-sql/firesteel/internal/session
+        commands:
+          files: ["**/internal/**", "!$test", *doors, *session,
+            &commands "!**/internal/{command,cache,cluster}/**"]
+          deny:
+            - pkg: github.com/firesteel-sql/firesteel/internal/command
+            - pkg: github.com/firesteel-sql/firesteel/internal/cache
+            - pkg: github.com/firesteel-sql/firesteel/internal/cluster
+        stages:
+          files: ["**/internal/**", "!$test", *doors, *session, *commands,
+            &stages "!**/internal/{resolve,optimize,distribute,exec}/**"]
+          deny:
             - &resolve {pkg: github.com/firesteel-sql/firesteel/internal/resolve}
             - &optimize {pkg: github.com/firesteel-sql/firesteel/internal/optimize}
+            - &distribute {pkg: github.com/firesteel-sql/firesteel/internal/distribute}
             - &exec {pkg: github.com/firesteel-sql/firesteel/internal/exec}
-            - &catalog {pkg: github.com/firesteel-sql/firesteel/internal/catalog}
-            - &command {pkg: github.com/firesteel-sql/firesteel/internal/command}
-            - &session {pkg: github.com/firesteel-sql/firesteel/internal/session}
-            - &connect {pkg: github.com/firesteel-sql/firesteel/internal/connect}
-            - &ingest {pkg: github.com/firesteel-sql/firesteel/internal/ingest}
-            - &shell {pkg: github.com/firesteel-sql/firesteel/internal/shell}
-            - &web {pkg: github.com/firesteel-sql/firesteel/internal/web}
-            - &root {pkg: github.com/firesteel-sql/firesteel$}
-        columns:
-          files:
-            - "**/internal/vector/**"
-            - "**/internal/key/**"
-            - "**/internal/simd/**"
-            - "**/internal/memory/**"
-            - "**/internal/spill/**"
-            - "**/internal/wire/**"
-            - "**/internal/store/**"
-            - "!$test"
-          deny: [*ast, *catalog, *plan, *function, *source, *parser, *cast, *coerce, *eval, *codec,
-            *function-plugins, *source-plugins, *resolve, *optimize, *exec, *command, *session,
-            *connect, *ingest, *shell, *root]
-        contracts:
-          files:
-            - "**/internal/activity/**"
-            - "**/internal/ast/**"
-            - "**/internal/catalog/**"
-            - "**/internal/udf/**"
-            - "**/internal/plan/**"
-            - "**/internal/coerce/**"
-            - "**/internal/function/*.go"
-            - "**/internal/source/*.go"
-            - "!$test"
-          deny: [*parser, *cast, *eval, *codec, *function-plugins, *source-plugins,
-            *resolve, *optimize, *exec, *command, *session, *connect, *ingest, *shell, *root]
-        machinery:
-          files:
-            - "**/internal/parser/**"
-            - "**/internal/cast/**"
-            - "**/internal/eval/**"
-            - "**/internal/codec/**"
-            - "**/internal/pinot/**"
-            - "!$test"
-          deny: [*function-plugins, *source-plugins, *resolve, *optimize, *exec, *command, *session,
-            *connect, *ingest, *shell, *root]
         plugins:
-          files:
-            - "**/internal/function/*/**"
-            - "**/internal/source/*/**"
-            - "**/internal/pyworker/**"
-            - "!$test"
-          deny: [*resolve, *optimize, *exec, *command, *session, *connect, *ingest, *shell, *root]
+          files: ["**/internal/**", "!$test", *doors, *session, *commands, *stages,
+            &plugins "!**/internal/{pyworker,function/*,source/*}/**"]
+          deny:
+            - pkg: github.com/firesteel-sql/firesteel/internal/pyworker
+            - pkg: github.com/firesteel-sql/firesteel/internal/function/
+            - pkg: github.com/firesteel-sql/firesteel/internal/source/
+        machinery:
+          files: ["**/internal/**", "!$test", *doors, *session, *commands, *stages, *plugins,
+            &machinery "!**/internal/{parser,cast,eval,codec,pinot,fuzztest}/**"]
+          deny:
+            - pkg: github.com/firesteel-sql/firesteel/internal/parser
+            - pkg: github.com/firesteel-sql/firesteel/internal/cast
+            - pkg: github.com/firesteel-sql/firesteel/internal/eval
+            - pkg: github.com/firesteel-sql/firesteel/internal/codec
+            - pkg: github.com/firesteel-sql/firesteel/internal/pinot
+            - pkg: github.com/firesteel-sql/firesteel/internal/fuzztest
+        contracts:
+          files: ["**/internal/**", "!$test", *doors, *session, *commands, *stages, *plugins, *machinery,
+            &contracts "!**/internal/{activity,ast,catalog,coerce,function,plan,source,udf}/**"]
+          deny:
+            - pkg: github.com/firesteel-sql/firesteel/internal/activity
+            - pkg: github.com/firesteel-sql/firesteel/internal/ast
+            - pkg: github.com/firesteel-sql/firesteel/internal/catalog
+            - pkg: github.com/firesteel-sql/firesteel/internal/coerce
+            - pkg: github.com/firesteel-sql/firesteel/internal/function
+            - pkg: github.com/firesteel-sql/firesteel/internal/plan
+            - pkg: github.com/firesteel-sql/firesteel/internal/source
+            - pkg: github.com/firesteel-sql/firesteel/internal/udf
+        columns:
+          files: ["**/internal/**", "!$test", *doors, *session, *commands, *stages, *plugins, *machinery, *contracts,
+            &columns "!**/internal/{key,memory,simd,sparkhash,spill,store,vector,wire}/**"]
+          deny:
+            - pkg: github.com/firesteel-sql/firesteel/internal/key
+            - pkg: github.com/firesteel-sql/firesteel/internal/memory
+            - pkg: github.com/firesteel-sql/firesteel/internal/simd
+            - pkg: github.com/firesteel-sql/firesteel/internal/sparkhash
+            - pkg: github.com/firesteel-sql/firesteel/internal/spill
+            - pkg: github.com/firesteel-sql/firesteel/internal/store
+            - pkg: github.com/firesteel-sql/firesteel/internal/vector
+            - pkg: github.com/firesteel-sql/firesteel/internal/wire
+        # No stage imports another.
         resolve:
-          files:
-            - "**/internal/resolve/**"
-            - "!$test"
-          deny: [*optimize, *exec, *command, *session, *connect, *ingest, *shell, *root]
+          files: ["**/internal/resolve/**", "!$test"]
+          deny: [*optimize, *distribute, *exec]
         optimize:
-          files:
-            - "**/internal/optimize/**"
-            - "!$test"
-          deny: [*resolve, *exec, *command, *session, *connect, *ingest, *shell, *root]
-        exec:
-          files:
-            - "**/internal/exec/**"
-            - "!$test"
-          deny: [*resolve, *optimize, *command, *session, *connect, *ingest, *shell, *root]
+          files: ["**/internal/optimize/**", "!$test"]
+          deny: [*resolve, *distribute, *exec]
         distribute:
-          files:
-            - "**/internal/distribute/**"
-            - "!$test"
-          deny: [*resolve, *optimize, *exec, *command, *session, *connect, *ingest, *root]
-        command:
-          files:
-            - "**/internal/command/**"
-            - "**/internal/cache/**"
-            - "**/internal/cluster/*.go"
-            - "!$test"
-          deny: [*session, *connect, *ingest, *shell, *root]
-        session:
-          files:
-            - "**/internal/session/**"
-            - "!$test"
-          deny: [*connect, *ingest, *shell, *root]
+          files: ["**/internal/distribute/**", "!$test"]
+          deny: [*resolve, *optimize, *exec]
+        exec:
+          files: ["**/internal/exec/**", "!$test"]
+          deny: [*resolve, *optimize, *distribute]

@@ -282,3 +282,15 @@ func (*Tail) relation()          {}
 
 // FormatByName is the format of FROM 'sales.csv', which the file's name tells.
 const FormatByName = "by name"
+
+// LateralView adds a generator's columns to each row of Input.
+type LateralView struct {
+	Pos
+	Input     Relation
+	Generator *TableFunction
+	Outer     bool
+	Name      string // "" for none
+	Columns   []string
+}
+
+func (*LateralView) relation() {}

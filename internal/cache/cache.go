@@ -79,11 +79,11 @@ func Describe(query plan.Node) *Result {
 	var prints plan.Fingerprints
 	r.node, _ = prints.Of(node)
 	r.columns = fmt.Sprint(r.positions)
-	visit(node, map[plan.Node]bool{}, func(n plan.Node) {
+	plan.Walk(func(n plan.Node) {
 		part, _ := prints.Of(n)
 		r.parts[part] = true
 		r.sources.add(n)
-	})
+	}, node)
 	return r
 }
 
@@ -99,16 +99,6 @@ func withoutImplicit(node plan.Node) (plan.Node, plan.ColumnSet) {
 			return node, columns
 		}
 		node, columns = project.Input, readBy(project, columns)
-	}
-}
-
-func visit(n plan.Node, seen map[plan.Node]bool, f func(plan.Node)) {
-	if !seen[n] {
-		seen[n] = true
-		f(n)
-		for _, below := range slices.Concat(plan.Inputs(n), plan.Subplans(n)) {
-			visit(below, seen, f)
-		}
 	}
 }
 

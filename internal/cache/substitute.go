@@ -156,8 +156,6 @@ func readBy(n plan.Node, need plan.ColumnSet) plan.ColumnSet {
 	if join, ok := n.(*plan.Join); ok && join.Lateral {
 		correlated = append(correlated, join.Right)
 	}
-	for _, tree := range correlated {
-		visit(tree, map[plan.Node]bool{}, func(inner plan.Node) { read.Add(plan.Exprs(inner)...) })
-	}
+	plan.Walk(func(inner plan.Node) { read.Add(plan.Exprs(inner)...) }, correlated...)
 	return read
 }

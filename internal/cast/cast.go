@@ -1,4 +1,9 @@
 // Package cast converts values between types, and prints them, as Spark does.
+//
+// Package coerce says which casts are allowed, and whether one may fail or give null;
+// this one runs them. Each pair of types has one kernel for all modes: a value that
+// does not fit raises its condition in ANSI mode and is null in TRY_CAST, while the
+// legacy mode wraps, clamps or gives null where Spark's does.
 package cast
 
 import (
@@ -41,7 +46,7 @@ func forbidden(input plan.Expr, to *types.Type, mode plan.FailureMode, settings 
 		keyword = "TRY_CAST"
 	}
 	params := []string{
-		"sqlExpr", `"` + keyword + "(" + label + " AS " + to.SQL() + `)"`, "srcType", quoted(from), "targetType", quoted(to),
+		"sqlExpr", `"` + keyword + "(" + label + " AS " + to.SQL() + `)"`, "srcType", types.QuoteType(from), "targetType", types.QuoteType(to),
 	}
 	switch {
 	case from.IsNumeric() && to.Kind == types.KindDate && mode != plan.Legacy:
@@ -55,5 +60,3 @@ func forbidden(input plan.Expr, to *types.Type, mode plan.FailureMode, settings 
 	}
 	return errForbidden.New(params...)
 }
-
-func quoted(t *types.Type) string { return `"` + t.SQL() + `"` }

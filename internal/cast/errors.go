@@ -32,7 +32,7 @@ func (c conversion) failed(fail failure, in *vector.Vector, i int) error {
 
 func (c conversion) describe(condition sqlerr.Condition, name string, value types.Value) *sqlerr.Error {
 	return condition.New(name, TypedLiteral(value, c.from, c.settings),
-		"sourceType", quoted(c.from), "targetType", quoted(c.to), "ansiConfig", sqlerr.ANSIConfig)
+		"sourceType", types.QuoteType(c.from), "targetType", types.QuoteType(c.to), "ansiConfig", sqlerr.ANSIConfig)
 }
 
 func overflow(c conversion, value types.Value) error { return c.describe(errOverflow, "value", value) }

@@ -7,6 +7,8 @@ import (
 	"math/bits"
 	"strconv"
 	"strings"
+
+	"github.com/firesteel-sql/firesteel/internal/javachar"
 )
 
 // AppendFloat appends x, which has 32 or 64 bits, as Java 17 prints it.
@@ -85,21 +87,10 @@ func integerDigits(buffer []byte, x uint64, noiseBits int) (digits []byte, expon
 	return bytes.TrimRight(digits, "0"), len(digits) - 1
 }
 
-// trimControls drops what Java's String.trim does.
-func trimControls(text string) string {
-	for text != "" && text[0] <= ' ' {
-		text = text[1:]
-	}
-	for text != "" && text[len(text)-1] <= ' ' {
-		text = text[:len(text)-1]
-	}
-	return text
-}
-
 // ParseFloat reads a number of 32 or 64 bits as CAST does: Java's syntax, or a
 // word for infinity or NaN in any case.
 func ParseFloat(text string, bitSize int) (float64, bool) {
-	text = trimControls(text)
+	text = javachar.Trim(text)
 	if text == "+NaN" || text == "-NaN" {
 		return math.NaN(), true
 	}

@@ -53,7 +53,7 @@ func (c conversion) misfit(v variant.Value) error {
 	if c.mode == plan.Try || v.Kind() == variant.Null {
 		return nil
 	}
-	return errVariant.New("value", string(AppendVariant(nil, v, Zone(types.Timestamp, c.settings))), "dataType", quoted(c.to))
+	return errVariant.New("value", string(AppendVariant(nil, v, Zone(types.Timestamp, c.settings))), "dataType", types.QuoteType(c.to))
 }
 
 func copyVariants() FromVariants {

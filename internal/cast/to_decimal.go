@@ -10,6 +10,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/javachar"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -137,7 +138,7 @@ func (c conversion) floatToDecimal() step {
 
 func (c conversion) textToDecimal() step {
 	return c.eachRow(func(out, in *vector.Vector, i int) error {
-		text := trimControls(in.String(i))
+		text := javachar.Trim(in.String(i))
 		x, valid, fits := decimal.ParseScaled(text, c.to.Scale)
 		if !valid {
 			text = strings.Map(asciiDigit, text)

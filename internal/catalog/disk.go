@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -11,13 +12,8 @@ import (
 
 // The catalog's calls on the local disk. None is cancelled, because each is a step of a change.
 
-func makeFolder(path string) error {
-	return store.Do("mkdir", path, func(path string) error { return os.MkdirAll(path, 0o777) })
-}
-
-func rename(from, to string) error {
-	return store.Do("rename", from, func(from string) error { return os.Rename(from, to) })
-}
+func makeFolder(path string) error { return store.Local{}.MakeFolder(context.Background(), path) }
+func rename(from, to string) error { return store.Local{}.Move(context.Background(), from, to) }
 
 // remove deletes a file or an empty folder.
 func remove(path string) error    { return store.Do("remove", path, os.Remove) }

@@ -3,12 +3,12 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/distribute"
 	"github.com/firesteel-sql/firesteel/internal/exec"
 	"github.com/firesteel-sql/firesteel/internal/function/builtin"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/pyworker"
 	"github.com/firesteel-sql/firesteel/internal/source"
@@ -71,7 +71,7 @@ func (f *fragment) bind(ctx context.Context, t *Task) (err error) {
 		}
 		*parts = (*parts)[1:]
 	}
-	distribute.Walk(func(n plan.Node) {
+	plan.Walk(func(n plan.Node) {
 		if numbers, ok := n.(*plan.Range); ok {
 			numbers.Task = t.Number
 		}
@@ -111,7 +111,7 @@ func (f *fragment) route(ctx context.Context, t *Task, options exec.Options) err
 		case f.OwnPartitions:
 			b = &vector.Batch{Columns: b.Columns, Len: b.Len, Partition: t.Number}
 		case byKeys != nil:
-			targets = slices.Grow(targets[:0], b.Len)[:b.Len]
+			targets = hot.Sized(targets, b.Len)
 			byKeys(b.Columns[len(out.types):], targets)
 			return out.add(b, targets, 0)
 		case f.Route == distribute.ByPartition:

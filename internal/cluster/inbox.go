@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/distribute"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/source"
 	"github.com/firesteel-sql/firesteel/internal/spill"
@@ -53,7 +54,7 @@ func (in *inbox) bind(task int, trees ...plan.Node) {
 	slices.SortFunc(in.blocks, func(a, b *kept) int {
 		return cmp.Or(cmp.Compare(a.Partition, b.Partition), cmp.Compare(a.Sender, b.Sender), cmp.Compare(a.Serial, b.Serial))
 	})
-	distribute.Walk(func(n plan.Node) {
+	plan.Walk(func(n plan.Node) {
 		scan, ok := n.(*plan.Scan)
 		if !ok {
 			return
@@ -130,7 +131,7 @@ func (r *blockReader) Open(_ context.Context, split source.Split) (err error) {
 	k := split.Location.(*kept)
 	block := k.data
 	if k.stored != nil {
-		r.packed = slices.Grow(r.packed[:0], int(k.stored.Size()))[:k.stored.Size()]
+		r.packed = hot.Sized(r.packed, int(k.stored.Size()))
 		if _, err := io.ReadFull(k.stored.Reader(), r.packed); err != nil {
 			return errDamaged.New().Because(err)
 		} else if _, err := headerOf(r.packed); err != nil {

@@ -135,7 +135,7 @@ func (q *Query) pack(ctx context.Context, s *distribute.Stage, w writer) (*Stage
 
 func (q *Query) python(s *distribute.Stage) (*python, error) {
 	applies := false
-	distribute.Walk(func(n plan.Node) {
+	plan.Walk(func(n plan.Node) {
 		_, ok := n.(*plan.Apply)
 		applies = applies || ok
 	}, s.Plan)

@@ -5,13 +5,9 @@
 package codec
 
 import (
-	"context"
-	"errors"
 	"io"
-	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/source"
-	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/store"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -73,59 +69,28 @@ type Encoder interface {
 	Close() error
 }
 
-// Options is a reader's or writer's options, by their lower-case names.
-type Options map[string]string
-
-// NewOptions ignores the letter case of the names, as Spark does.
-func NewOptions(options map[string]string) Options {
-	folded := make(Options, len(options))
-	for name, value := range options {
-		folded[strings.ToLower(name)] = value
-	}
-	return folded
-}
-
-// Get returns an option, or fallback if it is not set.
-func (o Options) Get(name, fallback string) string {
-	if value, ok := o[strings.ToLower(name)]; ok {
-		return value
-	}
-	return fallback
-}
-
-// Bool returns an option that is true or false.
-func (o Options) Bool(name string, fallback bool) (bool, error) {
-	switch value, ok := o[strings.ToLower(name)]; {
-	case !ok:
-		return fallback, nil
-	case strings.EqualFold(value, "true"), strings.EqualFold(value, "false"):
-		return strings.EqualFold(value, "true"), nil
-	default:
-		return false, ErrOption.New("option", name, "value", value, "expected", "true or false")
-	}
-}
-
-// Conditions that every format may raise.
-var (
-	ErrOption = sqlerr.Define("INVALID_OPTION_VALUE", "22023", sqlerr.IllegalArgument,
-		"The option <option> is '<value>', but must be <expected>.")
-	ErrRead = sqlerr.Define("FAILED_READ_FILE.NO_HINT", "KD001", sqlerr.General,
-		"Cannot read the file <path>.")
-)
-
-// FileError returns a condition about one file, with the cause in its message.
-func FileError(condition sqlerr.Condition, path string, cause error) *sqlerr.Error {
-	if errors.Is(cause, context.Canceled) || errors.Is(cause, context.DeadlineExceeded) && !errors.Is(cause, store.ErrRemote) {
-		return sqlerr.Of(cause)
-	}
-	err := condition.New("path", path).Because(cause)
-	err.Message += " Cause: " + cause.Error() + "."
-	return err
-}
-
 // WindowRows returns how many of a block's rows, which have so many bytes, to decode
 // at once: as many as are wanted, unless they are long.
 func WindowRows(wanted int, rows, bytes int64) int64 {
 	const windowBytes = 8 << 20
 	return max(1, min(int64(wanted), windowBytes/max(bytes/max(rows, 1), 1)))
+}
+
+// Skipper is a [Decoder] that can pass over rows of a block by an index.
+type Skipper interface {
+	// Skip, called after Open, lets Next leave out rows that fail the filter.
+	// decoded gives the position among the decoder's columns of one that the
+	// filter names, or -1.
+	Skip(filter source.Filter, decoded func(column int) int)
+}
+
+// FieldPicker is a [Format] whose decoders read a struct with some of its fields
+// left out, and do less work for it.
+type FieldPicker interface{ PicksFields() }
+
+// Lacker is a [Decoder] that can tell a null from a value that the file lacks,
+// for a column whose metadata holds a default.
+type Lacker interface {
+	// Lacks is asked about a row of the window that Column has given as null.
+	Lacks(i, row int) bool
 }

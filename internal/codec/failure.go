@@ -1,11 +1,33 @@
 package codec
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/store"
 )
+
+// Conditions that every format may raise.
+var (
+	ErrOption = sqlerr.Define("INVALID_OPTION_VALUE", "22023", sqlerr.IllegalArgument,
+		"The option <option> is '<value>', but must be <expected>.")
+	ErrUnsupportedType = sqlerr.Define("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE", "0A000", sqlerr.Analysis,
+		"The <format> datasource doesn't support the column <columnName> of the type <columnType>.")
+	ErrRead = sqlerr.Define("FAILED_READ_FILE.NO_HINT", "KD001", sqlerr.General,
+		"Cannot read the file <path>.")
+)
+
+// FileError returns a condition about one file, with the cause in its message.
+func FileError(condition sqlerr.Condition, path string, cause error) *sqlerr.Error {
+	if errors.Is(cause, context.Canceled) || errors.Is(cause, context.DeadlineExceeded) && !errors.Is(cause, store.ErrRemote) {
+		return sqlerr.Of(cause)
+	}
+	err := condition.New("path", path).Because(cause)
+	err.Message += " Cause: " + cause.Error() + "."
+	return err
+}
 
 // Conditions that the formats with a schema of their own share.
 var (
@@ -49,12 +71,4 @@ func Labelled(err error, condition sqlerr.Condition, path string) error {
 		return err
 	}
 	return FileError(condition, path, err)
-}
-
-// recovered returns the error that a panic stands for.
-func recovered(cause any) error {
-	if err, ok := cause.(*sqlerr.Error); ok {
-		return err
-	}
-	return sqlerr.Internal("%v", cause)
 }

@@ -5,6 +5,8 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 )
 
 // InParallel calls task with each number below count, until one fails or panics.
@@ -13,7 +15,7 @@ func InParallel(ctx context.Context, threads, count int, task func(i int) error)
 	work := func() (err error) {
 		defer func() {
 			if cause := recover(); cause != nil {
-				err = recovered(cause)
+				err = sqlerr.OfPanic(cause)
 			}
 			taken.Store(int64(count))
 		}()

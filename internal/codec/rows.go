@@ -59,7 +59,7 @@ func MapBlocks[T any](files Files, newVisitor func() BlockVisitor[T]) ([]T, erro
 		group.Go(func() (err error) {
 			defer func() {
 				if cause := recover(); cause != nil {
-					err = recovered(cause)
+					err = sqlerr.OfPanic(cause)
 				}
 			}()
 			visit := newVisitor()
@@ -79,14 +79,11 @@ func MapBlocks[T any](files Files, newVisitor func() BlockVisitor[T]) ([]T, erro
 	return results, files.Context.Err()
 }
 
-var errUnsupportedType = sqlerr.Define("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE", "0A000", sqlerr.Analysis,
-	"The <format> datasource doesn't support the column <columnName> of the type <columnType>.")
-
 // CheckTypes refuses the first column whose type a format does not support.
 func CheckTypes(format string, schema types.Schema, supported func(*types.Type) bool) error {
 	for _, f := range schema {
 		if !supported(f.Type) {
-			return errUnsupportedType.New("format", format, "columnName", types.Quote(f.Name), "columnType", `"`+f.Type.SQL()+`"`)
+			return ErrUnsupportedType.New("format", format, "columnName", types.Quote(f.Name), "columnType", types.QuoteType(f.Type))
 		}
 	}
 	return nil

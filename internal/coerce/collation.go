@@ -97,7 +97,7 @@ func UnifyCollations(settings *conf.Settings, exprs []plan.Expr) ([]plan.Expr, e
 				winners[i], ranks[i] = name, rank
 			case rank < ranks[i] || name == winners[i]:
 			case rank == explicit:
-				quoted := func(name string) string { return `"` + types.String.WithCollation(name).SQL() + `"` }
+				quoted := func(name string) string { return types.QuoteType(types.String.WithCollation(name)) }
 				return nil, errExplicit.New("explicitTypes", quoted(winners[i])+", "+quoted(name))
 			default:
 				winners[i], ranks[i] = types.Indeterminate, indeterminate

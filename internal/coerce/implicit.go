@@ -1,5 +1,8 @@
 // Package coerce holds Spark's rules for which casts are allowed and which it adds
 // unasked, in ANSI mode and in legacy mode.
+//
+// It decides on types alone, and touches no column: its results are types, or
+// expressions with each cast written out. Package cast runs those.
 package coerce
 
 import (

@@ -2,7 +2,6 @@ package coerce
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/plan"
@@ -181,7 +180,7 @@ func (w widener) nested(a, b *types.Type) *types.Type {
 	for i, l := range left {
 		r := right[i]
 		t := w.pair(l.Type, r.Type)
-		if t == nil || l.Name != r.Name && (w.settings.CaseSensitive || !strings.EqualFold(l.Name, r.Name)) {
+		if t == nil || !w.settings.SameName(l.Name, r.Name) {
 			return nil
 		}
 		parts[i] = types.Field{Name: l.Name, Type: t,

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-	"unsafe"
+
+	"github.com/firesteel-sql/firesteel/internal/hot"
 )
 
 // element is the weights of a letter or an accent:
@@ -61,7 +62,7 @@ func (t *table) appendElements(dst []element, s string, ends *[]int) []element {
 				if !own {
 					s, own = strings.Clone(s), true
 				}
-				moveToFront(unsafe.Slice(unsafe.StringData(s), len(s))[i+size:], from, to)
+				moveToFront(hot.Bytes(s)[i+size:], from, to)
 				size += to - from
 			}
 			dst = append(dst, match.elements...)

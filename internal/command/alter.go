@@ -196,7 +196,7 @@ func setLocation(d *catalog.Database, t *catalog.Table, location string) (err er
 func (r *Runner) addColumns(ctx context.Context, t *catalog.Table, added types.Schema) error {
 	for _, column := range added {
 		if r.column(t.Columns(), column.Name) >= 0 {
-			return errColumnExists.New("columnName", types.Quote(r.fold(column.Name)))
+			return types.ErrColumnExists.New("columnName", types.Quote(r.fold(column.Name)))
 		} else if !column.Nullable {
 			return errOperation.New("tableName", t.Quoted(), "operation", "ADD COLUMN with NOT NULL")
 		}
@@ -220,8 +220,8 @@ func (r *Runner) changeColumn(ctx context.Context, t *catalog.Table, change ast.
 	case slices.Contains(t.PartitionBy, column.Name):
 		return errChangePartition.New("tableName", t.Quoted(), "columnName", name)
 	case change.Type != nil && !types.EqualIgnoringNulls(change.Type, declared) && !differInCollations(change.Type, declared):
-		return errChangeType.New("table", t.Quoted(), "originName", name, "originType", `"`+declared.SQL()+`"`,
-			"newName", name, "newType", `"`+change.Type.SQL()+`"`)
+		return errChangeType.New("table", t.Quoted(), "originName", name, "originType", types.QuoteType(declared),
+			"newName", name, "newType", types.QuoteType(change.Type))
 	case change.Type != nil && !types.EqualIgnoringNulls(change.Type, declared):
 		if t.Buckets != nil && slices.Contains(t.Buckets.By, column.Name) {
 			return errCollateBucket.New("tableName", t.Quoted(), "columnName", name)

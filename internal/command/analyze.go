@@ -204,7 +204,7 @@ func (r *Runner) measureColumn(ctx context.Context, t *catalog.Table, column typ
 	}
 	kind, name := column.Type.Kind, types.Quote(column.Name)
 	if widths[kind] == 0 {
-		return nil, errAnalyzeType.New("tableName", t.Quoted(), "columnName", name, "columnType", `"`+column.Type.SQL()+`"`)
+		return nil, errAnalyzeType.New("tableName", t.Quoted(), "columnName", name, "columnType", types.QuoteType(column.Type))
 	} else if kind == types.KindDecimal && column.Type.Precision > 18 {
 		widths[kind] = 16
 	}

@@ -43,9 +43,9 @@ func (r *Runner) setClustering(t *catalog.Table, paths [][]string) error {
 		if _, spelled[i], err = r.nestedField(t.Columns(), path); err != nil {
 			return err
 		}
-		name := quoted(spelled[i], ".")
+		name := types.QuoteName(spelled[i]...)
 		if seen[name] {
-			return errColumnExists.New("columnName", name)
+			return types.ErrColumnExists.New("columnName", name)
 		}
 		seen[name] = true
 	}

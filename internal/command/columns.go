@@ -9,6 +9,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/catalog"
 	"github.com/firesteel-sql/firesteel/internal/coerce"
 	"github.com/firesteel-sql/firesteel/internal/resolve"
+	"github.com/firesteel-sql/firesteel/internal/source/file"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
@@ -18,14 +19,11 @@ var formatsWithDefaults = []string{"csv", "json", "orc", "parquet"}
 
 var (
 	errNoDefaults   = analysis("DEFAULT_UNSUPPORTED", "42623", "<statementType> cannot give a column a DEFAULT in the format <dataSource>.")
-	errColumnExists = analysis("COLUMN_ALREADY_EXISTS", "42711", "The column <columnName> already exists.")
 	errNoSuchColumn = analysis("COLUMN_NOT_DEFINED_IN_TABLE", "42703",
 		"<colType> column <colName> is not defined in table <tableName>, whose columns are <tableCols>.")
-	errAllPartitions = analysis("ALL_PARTITION_COLUMNS_NOT_ALLOWED", "KD005", "Cannot use all columns for partition columns.")
-	errPartitionType = analysis("INVALID_PARTITION_COLUMN_DATA_TYPE", "0A000", "Cannot use <type> for a partition column.")
-	errBucketCount   = analysis("INVALID_BUCKET_COUNT", "22003", "The number of buckets is from 1 to <bucketingMaxBuckets>, not <numBuckets>.")
-	errBucketType    = analysis("INVALID_BUCKET_COLUMN_DATA_TYPE", "42601", "Cannot use <type> for a bucket column, as it has a collation.")
-	errBucketColumn  = legacy("1166", "The bucketing or sorting column '<bucketCol>' cannot be among the partition columns '<normalizedPartCols>'.")
+	errBucketCount  = analysis("INVALID_BUCKET_COUNT", "22003", "The number of buckets is from 1 to <bucketingMaxBuckets>, not <numBuckets>.")
+	errBucketType   = analysis("INVALID_BUCKET_COLUMN_DATA_TYPE", "42601", "Cannot use <type> for a bucket column, as it has a collation.")
+	errBucketColumn = legacy("1166", "The bucketing or sorting column '<bucketCol>' cannot be among the partition columns '<normalizedPartCols>'.")
 )
 
 // storedColumns checks columns, and returns them as the catalog keeps them.
@@ -38,7 +36,7 @@ func (r *Runner) storedColumns(ctx context.Context, format string, columns types
 	for i, column := range columns {
 		name := r.fold(column.Name)
 		if seen[name] {
-			return nil, errColumnExists.New("columnName", types.Quote(name))
+			return nil, types.ErrColumnExists.New("columnName", types.Quote(name))
 		}
 		seen[name] = true
 		if plain := column.Type.WithoutLengths(); plain != column.Type {
@@ -79,13 +77,13 @@ func (r *Runner) arrange(ctx context.Context, t *catalog.Table) error {
 		return err
 	}
 	if len(t.PartitionBy) == len(columns) && len(columns) > 0 {
-		return errAllPartitions.New()
+		return file.ErrAllPartitions.New()
 	}
 	for _, name := range t.PartitionBy {
 		at := r.column(columns, name)
 		column := columns[at]
 		if column.Type.InMicros().Layout() >= types.LayoutList || column.Type.Kind == types.KindCalendarInterval || column.Type.IsCollated() {
-			return errPartitionType.New("type", `"`+column.Type.SQL()+`"`)
+			return file.ErrPartitionType.New("type", types.QuoteType(column.Type))
 		}
 		columns = append(slices.Delete(columns, at, at+1), column)
 	}
@@ -101,7 +99,7 @@ func (r *Runner) arrange(ctx context.Context, t *catalog.Table) error {
 	}
 	for _, name := range b.By {
 		if t := columns[r.column(columns, name)].Type; t.IsCollated() {
-			return errBucketType.New("type", `"`+t.SQL()+`"`)
+			return errBucketType.New("type", types.QuoteType(t))
 		}
 	}
 	b.SortBy, err = r.ownNames(t, "sort", b.SortBy)
@@ -122,7 +120,7 @@ func (r *Runner) ownNames(t *catalog.Table, role string, given []string) (names 
 				"tableCols", quoted(t.Columns().Names(), ", "))
 		}
 		if slices.Contains(names, t.Schema[at].Name) {
-			return nil, errColumnExists.New("columnName", types.Quote(r.fold(name)))
+			return nil, types.ErrColumnExists.New("columnName", types.Quote(r.fold(name)))
 		}
 		names = append(names, t.Schema[at].Name)
 	}

@@ -7,10 +7,10 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/catalog"
+	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/redact"
+	"github.com/firesteel-sql/firesteel/internal/types"
 )
-
-var errNoFunction = analysis("UNRESOLVED_ROUTINE", "42883", "Cannot resolve routine <routineName> on search path <searchPath>.")
 
 // builtinClass stands where Spark names the Java class of a function.
 const builtinClass = "firesteel.builtin"
@@ -65,7 +65,7 @@ func (r *Runner) functionName(parts []string) (string, error) {
 }
 
 func (r *Runner) noFunction(parts []string) error {
-	return errNoFunction.New("routineName", quoted(parts, "."),
+	return function.ErrUnknown.New("routineName", types.QuoteName(parts...),
 		"searchPath", "[`system`.`builtin`, `system`.`session`, "+quoted([]string{catalog.Name, r.Database()}, ".")+"]")
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/catalog"
+	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/parser"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -69,7 +70,7 @@ var inspections = [...]inspection{
 		", isBucket" + flag + ", isCluster" + flag, (*Runner).listColumns},
 	ast.ListFunctions:  {functionColumns, (*Runner).listFunctions},
 	ast.GetFunction:    {functionColumns, (*Runner).getFunction},
-	ast.FunctionExists: {"value" + flag, exists((*Runner).getFunction, errNoFunction)},
+	ast.FunctionExists: {"value" + flag, exists((*Runner).getFunction, function.ErrUnknown)},
 	ast.IsCached:       {"value" + flag, (*Runner).isCached},
 }
 

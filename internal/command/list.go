@@ -162,7 +162,7 @@ func (r *Runner) showColumns(ctx context.Context, s *ast.Inspect) ([]Row, error)
 		return nil, err
 	}
 	if own := name[max(0, len(name)-2)]; s.Database != nil && !r.sameName(own, s.Database[len(s.Database)-1]) {
-		return nil, errTwoDatabases.New("namespaceA", quoted(s.Database, "."), "namespaceB", types.Quote(own))
+		return nil, errTwoDatabases.New("namespaceA", types.QuoteName(s.Database...), "namespaceB", types.Quote(own))
 	}
 	return oneColumn(r.schemaOf(ctx, o).Names()), nil
 }

@@ -79,7 +79,7 @@ func (o object) isView() bool { return o.temporary != nil || o.Kind == catalog.V
 
 func (o object) shown() string {
 	if o.temporary != nil {
-		return quoted(o.name, ".")
+		return types.QuoteName(o.name...)
 	}
 	return o.Quoted()
 }
@@ -89,7 +89,7 @@ func (r *Runner) object(ctx context.Context, parts []string) (o object, err erro
 		return o, nil
 	}
 	if _, o.Table, err = r.stored(ctx, parts); o.Table == nil && err == nil {
-		err = notFound(quoted(parts, "."))
+		err = notFound(types.QuoteName(parts...))
 	}
 	return o, err
 }
@@ -103,9 +103,7 @@ func (r *Runner) table(ctx context.Context, parts []string, operation string) (*
 	return o.Table, err
 }
 
-func (r *Runner) sameName(a, b string) bool {
-	return a == b || !r.Env.Call.Settings.CaseSensitive && strings.EqualFold(a, b)
-}
+func (r *Runner) sameName(a, b string) bool { return r.Env.Call.Settings.SameName(a, b) }
 
 // column returns the position of the named column, or -1.
 func (r *Runner) column(schema types.Schema, name string) int {

@@ -39,7 +39,7 @@ func (r *Runner) partition(ctx context.Context, t *catalog.Table, clause ast.Par
 		case at < 0:
 			return nil, errNoPartition.New("tableName", t.Quoted(), "partitionList", types.Quote(item.Column))
 		case seen[at]:
-			return nil, errColumnExists.New("columnName", types.Quote(r.fold(item.Column)))
+			return nil, types.ErrColumnExists.New("columnName", types.Quote(r.fold(item.Column)))
 		case item.Value != nil:
 			var err error
 			if p[columns[at].Name], err = resolve.PartitionText(ctx, item.Value, columns[at], r.Env); err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/catalog"
 	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/resolve"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -22,7 +23,6 @@ var (
 	errDefaultOrder   = analysis("USER_DEFINED_FUNCTIONS.NOT_A_VALID_DEFAULT_PARAMETER_POSITION", "42601",
 		"In <functionName>, <parameterName> has a default, so <nextParameterName> needs one too.")
 	errDataAccess  = analysis("INVALID_SQL_FUNCTION_DATA_ACCESS", "42K0E", "A function that reads a table cannot be CONTAINS SQL. Write READS SQL DATA.")
-	errNoRoutine   = analysis("ROUTINE_NOT_FOUND", "42883", "The routine <routineName> cannot be found.")
 	errNotStored   = legacy("1017", "<name> is a built-in/temporary function. '<cmd>' expects a persistent function.<hintStr>")
 	errDropBuiltin = legacy("1255", "Cannot drop built-in function '<functionName>'.")
 )
@@ -182,7 +182,7 @@ func (r *Runner) dropFunction(ctx context.Context, s *ast.DropFunction) error {
 	name, _ := r.routineName("", s.Name) // storedOnly reports a bad one
 	if !s.Temporary {
 		switch _, err := r.storedOnly(ctx, s.Name, "DROP FUNCTION", " Qualify the name to drop a persistent one."); {
-		case s.IfExists && sqlerr.Is(err, errNoFunction):
+		case s.IfExists && sqlerr.Is(err, function.ErrUnknown):
 			return nil
 		case err != nil:
 			return err
@@ -200,7 +200,7 @@ func (r *Runner) dropFunction(ctx context.Context, s *ast.DropFunction) error {
 	case s.IfExists:
 		return nil
 	}
-	return errNoRoutine.New("routineName", types.Quote(name.Name))
+	return function.ErrNoRoutine.New("routineName", types.Quote(name.Name))
 }
 
 // refreshFunction only checks the name: each statement reads a function afresh.

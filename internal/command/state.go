@@ -3,7 +3,6 @@ package command
 import (
 	"cmp"
 	"maps"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -36,12 +35,7 @@ func (s *State) Database() string {
 }
 
 // fold returns the form in which names are compared.
-func (s *State) fold(name string) string {
-	if s.Conf.Settings().CaseSensitive {
-		return name
-	}
-	return strings.ToLower(name)
-}
+func (s *State) fold(name string) string { return s.Conf.Settings().NameKey(name) }
 
 // temporary is a temporary view.
 type temporary struct {

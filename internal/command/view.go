@@ -56,10 +56,10 @@ func (r *Runner) createTemporaryView(ctx context.Context, s *ast.CreateView) err
 func (r *Runner) renameTemporary(o object, to []string) error {
 	global := r.isGlobal(o.name)
 	if len(to) > 1 && (!global || !r.isGlobal(to)) {
-		return errQualifiedName.New("newName", quoted(to, "."))
+		return errQualifiedName.New("newName", types.QuoteName(to...))
 	}
 	view, name := *o.temporary.View, to[len(to)-1]
-	view.Name = quoted(to, ".")
+	view.Name = types.QuoteName(to...)
 	if !r.viewsIn(global).put(r.fold(name), &temporary{&view, name, o.temporary.comment}, false) {
 		return catalog.ErrTableExists.New("relationName", types.Quote(name))
 	}
@@ -86,7 +86,7 @@ func (r *Runner) storeView(ctx context.Context, s *ast.StoreView) error {
 	mode := cmp.Or(s.SchemaMode, r.defaultSchemaMode())
 	switch {
 	case s.Alter && old == nil:
-		return notFound(quoted(s.Name, "."))
+		return notFound(types.QuoteName(s.Name...))
 	case s.Alter && old.Kind != catalog.View:
 		return errIsTable.New("operation", "ALTER VIEW ... AS", "tableName", name.Quoted())
 	case s.Alter:

@@ -1,7 +1,18 @@
 // Package conf holds a session's settings.
+//
+// A [Store] keeps them as text, and checks each value against its row of [Table],
+// whose [Effect] says what Firesteel does with it. A setting that would change a
+// result is honoured or refused, never ignored. The engine reads the parsed,
+// immutable [Settings].
 package conf
 
-import "time"
+import (
+	"strings"
+	"time"
+)
+
+// SparkVersion is the release of Spark that Firesteel reports to its clients.
+const SparkVersion = "4.3.0"
 
 // Settings is the settings that change what a query means, parsed. It is
 // immutable: a session makes a new one when a setting changes, and a resolved
@@ -48,4 +59,17 @@ type Settings struct {
 func Default() *Settings {
 	return &Settings{ANSI: true, TimeZone: time.UTC, TimeZoneName: "UTC", CorruptRecordName: "_corrupt_record", OmitJSONNulls: true,
 		CTEPrecedence: "CORRECTED", RecursionLevels: 100, RecursionRows: 1_000_000, TransposeValues: 500, PivotValues: 10_000}
+}
+
+// SameName reports whether two names of columns, fields or variables are one.
+func (s *Settings) SameName(a, b string) bool {
+	return a == b || !s.CaseSensitive && strings.EqualFold(a, b)
+}
+
+// NameKey returns the form of a name under which it is kept in a map.
+func (s *Settings) NameKey(name string) string {
+	if s.CaseSensitive {
+		return name
+	}
+	return strings.ToLower(name)
 }

@@ -15,6 +15,14 @@ const (
 	RedactAllTextKey    = "spark.redaction.string.regex"
 )
 
+// The settings of an engine that has a cluster.
+const (
+	ClusterForceKey      = "spark.firesteel.cluster.force"
+	ClusterMinBytesKey   = "spark.firesteel.cluster.minBytes"
+	ClusterTasksKey      = "spark.firesteel.cluster.tasks"
+	ClusterTaskMemoryKey = "spark.firesteel.cluster.taskMemory"
+)
+
 // Table lists the settings that have a default or a rule. Any other key is
 // stored as it is. Sizes are plain integers, because PySpark reads them so.
 var Table = []Setting{

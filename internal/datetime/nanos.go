@@ -22,11 +22,12 @@ func JoinNanos(micros int64, within int16) (nanos int64, fits bool) {
 	return nanos, micros <= most && micros >= -most-1 && (nanos < 0) == (micros < 0)
 }
 
-var errNanosOverflow = sqlerr.Define("DATETIME_OVERFLOW", "22008", sqlerr.Arithmetic, "Datetime operation overflow: <operation>.")
+// ErrOverflow is the condition of a date or a time that its type cannot hold.
+var ErrOverflow = sqlerr.Define("DATETIME_OVERFLOW", "22008", sqlerr.Arithmetic, "Datetime operation overflow: <operation>.")
 
 // NanosOverflow is the error of a format that needs what [JoinNanos] could not give.
 func NanosOverflow(format string, micros int64, within int16) error {
-	return errNanosOverflow.New("operation", fmt.Sprintf(
+	return ErrOverflow.New("operation", fmt.Sprintf(
 		"write the timestamp %s to %s, whose nanoseconds reach from 1677-09-21 00:12:43.145224192 to 2262-04-11 23:47:16.854775807",
 		AppendNanosTimestamp(nil, micros, within, UTC), format))
 }

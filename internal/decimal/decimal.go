@@ -101,13 +101,6 @@ func Add(x, y types.Int128) (types.Int128, bool) {
 	return types.Int128{Lo: lo, Hi: hi}, (x.Hi^hi)&(y.Hi^hi) >= 0
 }
 
-// Sub returns x - y.
-func Sub(x, y types.Int128) (types.Int128, bool) {
-	lo, borrow := bits.Sub64(x.Lo, y.Lo, 0)
-	hi := x.Hi - y.Hi - int64(borrow)
-	return types.Int128{Lo: lo, Hi: hi}, (x.Hi^y.Hi)&(x.Hi^hi) >= 0
-}
-
 // Mul returns x * y.
 func Mul(x, y types.Int128) (types.Int128, bool) {
 	m, ok := magnitudeOf(x).mul(magnitudeOf(y))

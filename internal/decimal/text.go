@@ -1,6 +1,7 @@
 package decimal
 
 import (
+	"encoding/binary"
 	"math"
 	"strconv"
 	"strings"
@@ -17,9 +18,9 @@ func scan(text string) (negative bool, whole, fraction string, scale int, ok boo
 	if text != "" && (text[0] == '-' || text[0] == '+') {
 		negative, text = text[0] == '-', text[1:]
 	}
-	whole, text = leadingDigits(text)
+	whole, text = CutDigits(text)
 	if text != "" && text[0] == '.' {
-		fraction, text = leadingDigits(text[1:])
+		fraction, text = CutDigits(text[1:])
 	}
 	scale, ok = len(fraction), whole != "" || fraction != ""
 	if text != "" {
@@ -33,7 +34,8 @@ func scan(text string) (negative bool, whole, fraction string, scale int, ok boo
 	return negative, whole, fraction, scale, ok
 }
 
-func leadingDigits(text string) (digits, rest string) {
+// CutDigits cuts text after the ASCII digits that it starts with.
+func CutDigits(text string) (digits, rest string) {
 	n := 0
 	for n < len(text) && text[n]-'0' <= 9 {
 		n++
@@ -145,4 +147,13 @@ func parseFloat(x types.Int128, scale, size int) float64 {
 	var buffer [48]byte
 	f, _ := strconv.ParseFloat(string(Append(buffer[:0], x, scale)), size)
 	return f
+}
+
+// ShortestBytes returns x in two's complement, from its most significant byte.
+func ShortestBytes(x types.Int128) []byte {
+	b := binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(make([]byte, 0, 16), uint64(x.Hi)), x.Lo)
+	for len(b) > 1 && int8(b[0]) == int8(b[1])>>7 {
+		b = b[1:]
+	}
+	return b
 }

@@ -87,7 +87,7 @@ func (c *cutter) measureScan(n *plan.Scan, s *size) {
 	if !ok || c.err != nil {
 		return
 	}
-	s.splits, c.err = c.Splits(edit(n, func(n *plan.Scan) { n.Table = table.Coarse() }))
+	s.splits, c.err = c.Splits(plan.Edit(n, func(n *plan.Scan) { n.Table = table.Coarse() }))
 	var rows int64
 	for _, split := range s.splits {
 		rows += split.Rows

@@ -115,7 +115,7 @@ func seesPartitions(n plan.Node) bool {
 }
 
 func (c *cutter) cutRange(n *plan.Range, d demand) piece {
-	n = edit(n, func(n *plan.Range) {
+	n = plan.Edit(n, func(n *plan.Range) {
 		if n.Tasks = c.tasks; !d.partitions {
 			n.Partitions = c.tasks
 		}

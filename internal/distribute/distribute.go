@@ -135,9 +135,3 @@ type cutter struct {
 }
 
 func (c *cutter) fail(err error) { c.err = cmp.Or(c.err, err) }
-
-func edit[T any](original *T, change func(*T)) *T {
-	changed := *original
-	change(&changed)
-	return &changed
-}

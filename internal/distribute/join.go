@@ -26,7 +26,7 @@ func (c *cutter) cutJoin(original, n *plan.Join, d demand) piece {
 }
 
 func joined(n *plan.Join, left, right piece) plan.Node {
-	return edit(n, func(n *plan.Join) { n.Left, n.Right = left.node, right.node })
+	return plan.Edit(n, func(n *plan.Join) { n.Left, n.Right = left.node, right.node })
 }
 
 func (c *cutter) singleJoin(n *plan.Join, l, r piece, left, right demand) piece {

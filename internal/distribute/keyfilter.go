@@ -21,7 +21,7 @@ func keyFilters(n *plan.Join, rows plan.Node) (filters []keyFilter) {
 		return nil
 	}
 	for _, key := range n.Keys {
-		if column, ok := key.Left.(*plan.Column); ok && !key.NullSafe && !hasSubquery(key.Right) {
+		if column, ok := key.Left.(*plan.Column); ok && !key.NullSafe && !plan.HasSubquery(key.Right) {
 			filters = append(filters, keyFilter{column, key.Right, n.Right, rows})
 		}
 	}

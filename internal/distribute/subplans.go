@@ -5,7 +5,7 @@ import "github.com/firesteel-sql/firesteel/internal/plan"
 // whole returns a piece in which one process computes all of n.
 func (c *cutter) whole(n plan.Node) piece {
 	p := piece{node: c.withLeaves(n), traffic: c.size(n).read}
-	Walk(func(n plan.Node) {
+	plan.Walk(func(n plan.Node) {
 		switch n := n.(type) {
 		case *plan.Observe:
 			p.pinned = true
@@ -31,19 +31,8 @@ func (c *cutter) withLeaves(n plan.Node) plan.Node {
 		}
 		return &plan.SharedScan{Shared: c.uncut[node.Shared], Output: node.Output}
 	}
-	return mapSubqueries(plan.MapInputs(n, c.withLeaves), func(subquery *plan.Subquery) *plan.Subquery {
-		return edit(subquery, func(s *plan.Subquery) { s.Query = c.withLeaves(s.Query) })
-	})
-}
-
-func mapSubqueries(n plan.Node, f func(*plan.Subquery) *plan.Subquery) plan.Node {
-	return plan.MapExprs(n, func(e plan.Expr) plan.Expr {
-		return plan.Rewrite(e, func(e plan.Expr) plan.Expr {
-			if subquery, ok := e.(*plan.Subquery); ok {
-				return f(subquery)
-			}
-			return e
-		})
+	return plan.MapSubqueries(plan.MapInputs(n, c.withLeaves), func(subquery *plan.Subquery) *plan.Subquery {
+		return plan.Edit(subquery, func(s *plan.Subquery) { s.Query = c.withLeaves(s.Query) })
 	})
 }
 
@@ -71,11 +60,11 @@ type scalar struct {
 
 // withScalars returns n with such subqueries, and what they ask of the process that runs it.
 func (c *cutter) withScalars(n plan.Node) (_ plan.Node, asked piece) {
-	n = mapSubqueries(n, func(subquery *plan.Subquery) *plan.Subquery {
+	n = plan.MapSubqueries(n, func(subquery *plan.Subquery) *plan.Subquery {
 		known, ok := c.scalars[subquery]
 		if !ok {
 			p := c.everywhere(subquery.Query, demand{}).selecting(subquery.Query.Columns())
-			known = scalar{edit(subquery, func(s *plan.Subquery) { s.Query = p.node }), p}
+			known = scalar{plan.Edit(subquery, func(s *plan.Subquery) { s.Query = p.node }), p}
 			c.scalars[subquery] = known
 		}
 		asked = asked.with(known.piece)
@@ -111,7 +100,7 @@ func (c *cutter) cutShared(n *plan.SharedScan, d demand) piece {
 	case *plan.SharedScan:
 		p.node = &plan.SharedScan{Shared: read.Shared, Output: n.Output}
 	case *plan.Scan:
-		p.node = edit(read, func(read *plan.Scan) { read.Output = n.Output })
+		p.node = plan.Edit(read, func(read *plan.Scan) { read.Output = n.Output })
 	}
 	return p
 }

@@ -57,25 +57,12 @@ type Leaf struct {
 // Name implements [source.Table].
 func (l *Leaf) Name() string { return l.Title }
 
-// Walk visits each node of some trees, their shared subplans and their subqueries
-// once, in an order that depends on their shape alone. It skips a nil tree.
-func Walk(visit func(plan.Node), trees ...plan.Node) {
-	seen := map[plan.Node]bool{nil: true}
-	for pending := slices.Clone(trees); len(pending) > 0; pending = pending[1:] {
-		if n := pending[0]; !seen[n] {
-			seen[n] = true
-			visit(n)
-			pending = append(append(pending, plan.Inputs(n)...), plan.Subplans(n)...)
-		}
-	}
-}
-
 // Tables returns the scanned tables of one kind, in the order of [Walk].
 func Tables[T interface {
 	comparable
 	source.Table
 }](trees ...plan.Node) (tables []T) {
-	Walk(func(n plan.Node) {
+	plan.Walk(func(n plan.Node) {
 		if scan, ok := n.(*plan.Scan); ok {
 			if table, ok := scan.Table.(T); ok && !slices.Contains(tables, table) {
 				tables = append(tables, table)
@@ -104,9 +91,9 @@ func (c *cutter) leaf(n *plan.Scan, spread, wholePartitions bool) *plan.Scan {
 			c.fail(err)
 		}
 	} else {
-		rows := edit(n, func(rows *plan.Scan) {
+		rows := plan.Edit(n, func(rows *plan.Scan) {
 			rows.Filters = slices.DeleteFunc(slices.Clone(n.Filters), func(e plan.Expr) bool {
-				return plan.CanFail(e) || hasSubquery(e) || slices.ContainsFunc(n.Filters, plan.IsVolatile)
+				return plan.CanFail(e) || plan.HasSubquery(e) || slices.ContainsFunc(n.Filters, plan.IsVolatile)
 			})
 		})
 		if c.Rows(rows)*width(rows.Output) > uploadBytes {
@@ -114,7 +101,7 @@ func (c *cutter) leaf(n *plan.Scan, spread, wholePartitions bool) *plan.Scan {
 		}
 		leaf.Rows, leaf.Positions = rows, n.Positions
 	}
-	return edit(n, func(n *plan.Scan) { n.Table = leaf })
+	return plan.Edit(n, func(n *plan.Scan) { n.Table = leaf })
 }
 
 // spreadValues returns a scan of a task's share of some rows, or nil unless they are all literals.
@@ -124,8 +111,4 @@ func spreadValues(n *plan.Values) *plan.Scan {
 	}
 	leaf := &Leaf{Title: "values", Spread: true, Rows: n, Positions: positions(len(n.Output))}
 	return &plan.Scan{Table: leaf, Output: n.Output, Positions: leaf.Positions}
-}
-
-func hasSubquery(e plan.Expr) bool {
-	return plan.Any(e, func(e plan.Expr) bool { _, ok := e.(*plan.Subquery); return ok })
 }

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -129,7 +130,7 @@ func (u *unit) connective(s *scope, exprs []plan.Expr, decisive bool) computatio
 			if err != nil {
 				return nil, err
 			}
-			values, rest, n := reader.Read(v), resized(&undecided, len(rows)), 0
+			values, rest, n := reader.Read(v), hot.Resize(&undecided, len(rows)), 0
 			for j, row := range rows {
 				value := values.At(j)
 				if v.Valid != nil && v.IsNull(j) {

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -85,7 +86,7 @@ func (a *arguments) eval(collapse bool) (*vector.Batch, error) {
 	}
 	if collapse && b.Len > 1 {
 		b.Len = 1
-		for i := range resized(&a.single, len(a.nodes)) {
+		for i := range hot.Resize(&a.single, len(a.nodes)) {
 			a.single[i].Slice(b.Columns[i], 0, 1)
 			b.Columns[i] = &a.single[i]
 		}

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/simd"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -69,7 +70,7 @@ func (c *check) run(out *vector.Vector) error {
 	if err != nil {
 		return err
 	}
-	c.match(resized(&c.mask, vector.Words(in.Len)), in)
+	c.match(hot.Resize(&c.mask, vector.Words(in.Len)), in)
 	out.Reset(types.Boolean, in.Len)
 	if !c.neverNull {
 		function.AddNulls(out, in)
@@ -95,7 +96,7 @@ func (c *check) test(want bool) test {
 		}
 		if c.nulls.Len < len(rows) {
 			holds := c.mask[0]&1 != 0
-			fill(resized(&c.mask, vector.Words(len(rows))), holds)
+			fill(hot.Resize(&c.mask, vector.Words(len(rows))), holds)
 		}
 		return c.selection.of(rows, c.mask), nil
 	}

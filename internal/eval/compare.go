@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/simd"
@@ -35,8 +36,8 @@ func notDistinct() matcher {
 	var left, right []uint64
 	return func(mask []uint64, in *vector.Batch) {
 		equal(mask, in)
-		copyValid(resized(&left, len(mask)), in.Columns[0])
-		copyValid(resized(&right, len(mask)), in.Columns[1])
+		copyValid(hot.Resize(&left, len(mask)), in.Columns[0])
+		copyValid(hot.Resize(&right, len(mask)), in.Columns[1])
 		for i := range mask {
 			mask[i] = mask[i]&left[i]&right[i] | ^(left[i] | right[i])
 		}
@@ -65,7 +66,7 @@ func (c *comparer) mark(mask []uint64, equal bool, a, b *vector.Vector, n int) {
 		markIntegers(mask, equal, a, b, n, &c.bounds64)
 		return
 	}
-	flags := resized(&c.flags, n)
+	flags := hot.Resize(&c.flags, n)
 	switch layout {
 	case types.LayoutBool, types.LayoutInt8:
 		flagNumbers[int8](flags, equal, a, b)
@@ -243,7 +244,7 @@ func saturated(scratch *[]int64, v *vector.Vector, n int) []int64 {
 	if v.Width() == 8 {
 		return vector.Values[int64](v)[:n]
 	}
-	values := resized(scratch, n)
+	values := hot.Resize(scratch, n)
 	for i := range values {
 		if !v.Wide {
 			values[i] = int64(vector.Values[int32](v)[i])

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/simd"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -98,7 +99,7 @@ func (u *unit) testByDictionary(s *scope, e plan.Expr, want bool, column *plan.C
 			compiled.test = onEntries(compiler, column).test(compiled.root, e, want)
 		}
 		rows, err := compiled.Select(entries, nil)
-		clear(resized(&passing, max(vector.Words(entries.Len), simd.RegisterSetWords)))
+		clear(hot.Resize(&passing, max(vector.Words(entries.Len), simd.RegisterSetWords)))
 		for _, row := range rows {
 			vector.Bitmap(passing).Set(int(row))
 		}
@@ -113,7 +114,7 @@ func (u *unit) testByDictionary(s *scope, e plan.Expr, want bool, column *plan.C
 		if err != nil {
 			return nil, err
 		}
-		simd.MaskMembers(resized(&mask, vector.Words(len(rows))), v.Codes, passing)
+		simd.MaskMembers(hot.Resize(&mask, vector.Words(len(rows))), v.Codes, passing)
 		return selection.of(rows, mask), nil
 	}
 }

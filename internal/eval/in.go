@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/simd"
@@ -81,7 +82,7 @@ func inCollated(items *vector.Vector) matcher {
 	set.Insert([]*vector.Vector{items}, ids)
 	found := eachRow(func(_ *vector.Vector, i int) bool { return ids[i] != key.None })
 	return func(mask []uint64, in *vector.Batch) {
-		set.Find(in.Columns[:1], resized(&ids, in.Len))
+		set.Find(in.Columns[:1], hot.Resize(&ids, in.Len))
 		found(mask, in)
 	}
 }
@@ -89,7 +90,7 @@ func inCollated(items *vector.Vector) matcher {
 func eachRow(holds func(v *vector.Vector, i int) bool) matcher {
 	var flags []byte
 	return func(mask []uint64, in *vector.Batch) {
-		for i := range resized(&flags, in.Len) {
+		for i := range hot.Resize(&flags, in.Len) {
 			flags[i] = flag(holds(in.Columns[0], i))
 		}
 		simd.MaskTrue(mask, flags)
@@ -106,7 +107,7 @@ func inShortList(t *types.Type, values []types.Value) matcher {
 	return func(mask []uint64, in *vector.Batch) {
 		clear(mask)
 		for _, item := range items {
-			c.mark(resized(&equal, len(mask)), true, in.Columns[0], item, in.Len)
+			c.mark(hot.Resize(&equal, len(mask)), true, in.Columns[0], item, in.Len)
 			for i := range mask {
 				mask[i] |= equal[i]
 			}
@@ -125,7 +126,7 @@ func inIntegers(items []int64) matcher {
 		}
 		var flags []byte
 		return func(mask []uint64, in *vector.Batch) {
-			resized(&flags, in.Len)
+			hot.Resize(&flags, in.Len)
 			for i, x := range saturated(&widened, in.Columns[0], in.Len) {
 				flags[i] = flag(set[x])
 			}
@@ -139,7 +140,7 @@ func inIntegers(items []int64) matcher {
 	}
 	var offsets []uint32
 	return func(mask []uint64, in *vector.Batch) {
-		codes := resized(&offsets, in.Len)
+		codes := hot.Resize(&offsets, in.Len)
 		for i, x := range saturated(&widened, in.Columns[0], in.Len) {
 			codes[i] = uint32(min(uint64(x-least), span))
 		}

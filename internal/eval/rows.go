@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/simd"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -10,7 +11,7 @@ type selection struct{ rows []uint32 }
 
 // of returns those of rows that mask marks. They may be its own last result.
 func (s *selection) of(rows []uint32, mask vector.Bitmap) []uint32 {
-	dst := resized(&s.rows, len(rows))
+	dst := hot.Resize(&s.rows, len(rows))
 	return dst[:simd.SelectMasked(dst, rows, mask)]
 }
 
@@ -21,7 +22,7 @@ type rowSet struct {
 	rest  selection
 }
 
-func (r *rowSet) reset(n int) { clear(resized(&r.marks, n)) }
+func (r *rowSet) reset(n int) { clear(hot.Resize(&r.marks, n)) }
 
 // split runs t on rows, which are all that are not yet taken, and takes those
 // that pass. It returns them, and the rest.
@@ -34,7 +35,7 @@ func (r *rowSet) split(rows []uint32, t test) (passed, rest []uint32, err error)
 	for _, row := range passed {
 		marks[row] = 1
 	}
-	simd.MaskTrue(resized(&r.mask, vector.Words(len(marks))), marks)
+	simd.MaskTrue(hot.Resize(&r.mask, vector.Words(len(marks))), marks)
 	invert(r.mask)
 	return passed, r.rest.of(vector.Identity(len(marks)), r.mask), nil
 }

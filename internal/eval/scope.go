@@ -1,8 +1,7 @@
 package eval
 
 import (
-	"slices"
-
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -47,7 +46,7 @@ func (s *scope) enter(rows []uint32) {
 	case len(rows) == parent.n:
 		s.rows, s.batchRows = nil, parent.batchRows
 	case parent.batchRows != nil:
-		s.batchRows = resized(&s.scratch, len(rows))
+		s.batchRows = hot.Resize(&s.scratch, len(rows))
 		for i, row := range rows {
 			s.batchRows[i] = parent.batchRows[row]
 		}
@@ -145,9 +144,4 @@ func (n *node) denseWithin(meter vector.Meter) (*vector.Vector, error) {
 		n.flatEpoch = n.epoch
 	}
 	return n.flattened, nil
-}
-
-func resized[T any](s *[]T, n int) []T {
-	*s = slices.Grow((*s)[:0], n)[:n]
-	return *s
 }

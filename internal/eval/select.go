@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/simd"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -106,8 +107,8 @@ func some(s *scope, tests []test) test {
 	var result, rest selection
 	return func(rows []uint32) ([]uint32, error) {
 		// A set of this size at least is the quickest to look rows up in.
-		clear(resized(&passed, max(vector.Words(s.n), simd.RegisterSetWords)))
-		mask, remaining := resized(&open, vector.Words(len(rows))), rows
+		clear(hot.Resize(&passed, max(vector.Words(s.n), simd.RegisterSetWords)))
+		mask, remaining := hot.Resize(&open, vector.Words(len(rows))), rows
 		for i := 0; i < len(tests) && len(remaining) > 0; i++ {
 			found, err := tests[i](remaining)
 			if err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/eval"
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -117,7 +118,7 @@ func (c *filteredCall) update(accumulator function.Accumulator, groups *function
 	if err != nil {
 		return err
 	}
-	c.ids = sized(c.ids, len(rows))
+	c.ids = hot.Sized(c.ids, len(rows))
 	for i, row := range rows {
 		c.ids[i] = groups.IDs[row]
 	}

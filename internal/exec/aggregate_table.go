@@ -2,6 +2,7 @@ package exec
 
 import (
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -63,7 +64,7 @@ func (t *groupTable) reset() {
 // assign finds or makes the groups of n rows of keys.
 func (t *groupTable) assign(keys []*vector.Vector, n int) *function.Groups {
 	if t.grouper == nil {
-		t.zeros = sized(t.zeros, n)
+		t.zeros = hot.Sized(t.zeros, n)
 		t.groups.Set(t.zeros, 1)
 		return &t.groups
 	}

@@ -17,8 +17,6 @@ package exec
 
 import (
 	"context"
-	"fmt"
-	"runtime/debug"
 
 	"github.com/firesteel-sql/firesteel/internal/activity"
 	"github.com/firesteel-sql/firesteel/internal/function"
@@ -140,12 +138,8 @@ func run(ctx context.Context, node plan.Node, options Options, drain func(*worke
 
 // recoverInto turns a panic into the query's error.
 func recoverInto(err *error) {
-	switch cause := recover().(type) {
-	case nil:
-	case *sqlerr.Error:
-		*err = cause
-	default:
-		*err = sqlerr.Internal("%v", cause).Because(fmt.Errorf("%v\n%s", cause, debug.Stack()))
+	if cause := recover(); cause != nil {
+		*err = sqlerr.OfPanic(cause)
 	}
 }
 

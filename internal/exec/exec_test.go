@@ -12,6 +12,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/activity"
 	"github.com/firesteel-sql/firesteel/internal/function/builtin"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/source/memtable"
@@ -237,7 +238,7 @@ func TestSortsAndLimits(t *testing.T) {
 		slices.SortStableFunc(rows, func(a, b row) int {
 			x, hasX := a[0].(int64)
 			y, hasY := b[0].(int64)
-			return cmp.Or(one(hasY)-one(hasX), cmp.Compare(y, x))
+			return cmp.Or(hot.One(hasY)-hot.One(hasX), cmp.Compare(y, x))
 		})
 		sort := &plan.Sort{Input: input.Node, Keys: []plan.SortKey{{Expr: input.Columns()[0], Descending: true}}}
 		if w.random.IntN(2) == 0 {

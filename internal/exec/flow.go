@@ -222,14 +222,3 @@ func asExprs(columns []*plan.Column) []plan.Expr {
 	}
 	return exprs
 }
-
-// sized returns n arbitrary elements, in s's memory if it is enough.
-func sized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
-// one turns a condition into 0 or 1 without a branch.
-func one(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
-}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/plan"
@@ -133,7 +134,7 @@ func (j *join) build(w *worker, f *flow, need plan.ColumnSet, keys []plan.Expr) 
 }
 
 // nullRows returns how many rows of nulls follow the right side's own.
-func (j *join) nullRows() int { return one(j.is(plan.LeftJoin, plan.FullJoin, plan.SingleJoin)) }
+func (j *join) nullRows() int { return hot.One(j.is(plan.LeftJoin, plan.FullJoin, plan.SingleJoin)) }
 
 func (j *join) buildIndex(w *worker) (err error) {
 	spec := key.IndexSpec{
@@ -207,10 +208,10 @@ func (j *join) rightRows(q *query, output []*plan.Column, paired bool) *flow {
 		}
 		var rows []uint32
 		emit := func(from, n int) error {
-			rows, out.Len = sized(rows, n), 0
+			rows, out.Len = hot.Sized(rows, n), 0
 			for row := uint32(from); row < uint32(from+n); row++ {
 				rows[out.Len] = row
-				out.Len += one(j.isPaired(row) == paired)
+				out.Len += hot.One(j.isPaired(row) == paired)
 			}
 			if out.Len == 0 {
 				return nil

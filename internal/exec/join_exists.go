@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -30,11 +31,11 @@ func (p *prober) pushExistence(b *vector.Batch, keys []*vector.Vector, chains []
 		p.out.Columns = append(p.out.Columns, &p.mark)
 		return p.next(&p.out)
 	}
-	p.active = sized(p.active, b.Len)
+	p.active = hot.Sized(p.active, b.Len)
 	rows, n, wanted := p.active, 0, p.Type == plan.SemiJoin
 	for i, has := range found {
 		rows[n] = uint32(i)
-		n += one(has == wanted)
+		n += hot.One(has == wanted)
 	}
 	switch n {
 	case 0:

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/eval"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -130,11 +131,11 @@ func (p *prober) pushUnique(b *vector.Batch, found []uint32) error {
 		}
 		return p.emit(b, nil, found)
 	}
-	p.pairs.left = sized(p.pairs.left, b.Len)
+	p.pairs.left = hot.Sized(p.pairs.left, b.Len)
 	left, n := p.pairs.left, 0
 	for i, row := range found {
 		left[n], found[n] = uint32(i), row
-		n += one(row != key.None)
+		n += hot.One(row != key.None)
 	}
 	if n == b.Len {
 		return p.emit(b, nil, found)
@@ -177,7 +178,7 @@ func (p *prober) fill(chains []uint32, row int) int {
 	if p.merger.merging || p.ranger.ranging {
 		return p.fillBySteps(chains, row)
 	}
-	left, right, n := sized(p.pairs.left, p.w.BatchRows), sized(p.pairs.right, p.w.BatchRows), 0
+	left, right, n := hot.Sized(p.pairs.left, p.w.BatchRows), hot.Sized(p.pairs.right, p.w.BatchRows), 0
 	for next := p.index.Next; row < len(chains); row++ {
 		at := chains[row]
 		for ; at != key.None && n < len(left); n++ {

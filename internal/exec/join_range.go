@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/eval"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -145,7 +146,7 @@ func (r *ranger) start(x *rangeIndex, b *vector.Batch, chains []uint32) {
 	if r.ranging = r.load(x, b); !r.ranging {
 		return
 	}
-	r.ends = sized(r.ends, b.Len)
+	r.ends = hot.Sized(r.ends, b.Len)
 	for row, head := range chains {
 		if chains[row] = key.None; head == key.None || !r.present.Get(row) {
 			continue
@@ -168,7 +169,7 @@ func countAtMost(words []uint64, most uint64) uint32 {
 	}
 	at := 0
 	for n := len(words); n > 1; n -= n / 2 {
-		at += n / 2 & -one(words[at+n/2] <= most)
+		at += n / 2 & -hot.One(words[at+n/2] <= most)
 	}
-	return uint32(at + one(words[at] <= most))
+	return uint32(at + hot.One(words[at] <= most))
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/eval"
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -95,7 +96,7 @@ func (w *worker) startObserve(node *plan.Observe, d demand) (*flow, error) {
 func (o *observer) add(b *vector.Batch, reserve func(int64) error) error {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
-	o.ids = sized(o.ids, b.Len)
+	o.ids = hot.Sized(o.ids, b.Len)
 	o.groups.Set(o.ids, 1)
 	var size int64
 	for i, accumulator := range o.accumulators {

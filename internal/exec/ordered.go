@@ -166,7 +166,7 @@ func (s *spareBatches) copy(b *vector.Batch) (*vector.Batch, error) {
 	select {
 	case copied := <-s.batches:
 		before := copied.Size()
-		empty(copied)
+		copied.Clear()
 		copied.Append(b)
 		copied.Partition = b.Partition
 		return copied, s.account.Grow(copied.Size() - before)
@@ -182,14 +182,6 @@ func (s *spareBatches) put(b *vector.Batch) {
 	default:
 		_ = s.account.Grow(-b.Size()) // giving back cannot fail
 	}
-}
-
-// empty removes the rows of a batch that owns them.
-func empty(b *vector.Batch) {
-	for _, column := range b.Columns {
-		column.Reset(column.Type, 0)
-	}
-	b.Len = 0
 }
 
 // errEnough is how a consumer stops a flow early.

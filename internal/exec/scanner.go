@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/eval"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/source"
@@ -173,7 +174,7 @@ func (r *scanner) narrow(selected []uint32, remaining []*scanTest) {
 		}
 		r.window.Columns[c] = nil
 		if r.isOutput[c] || slices.ContainsFunc(remaining, func(t *scanTest) bool { return slices.Contains(t.columns, c) }) {
-			target := &r.gathered[c][one(column == &r.gathered[c][0])]
+			target := &r.gathered[c][hot.One(column == &r.gathered[c][0])]
 			target.Gather(column, selected)
 			r.window.Columns[c] = target
 		}
@@ -202,7 +203,7 @@ func (t *scanTest) apply(window *vector.Batch, selected []uint32) (passed []uint
 	t.seen, t.passed, t.cost = t.seen+float64(seen), t.passed+float64(len(passed)), 0
 	for _, c := range t.columns {
 		column := window.Columns[c]
-		t.cost += float64(1 + textCost*one(column.Shape == vector.Flat && column.Type.Layout() >= types.LayoutBytes))
+		t.cost += float64(1 + textCost*hot.One(column.Shape == vector.Flat && column.Type.Layout() >= types.LayoutBytes))
 	}
 	return passed, err
 }

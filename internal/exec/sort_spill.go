@@ -6,6 +6,7 @@ import (
 	"sort"
 	"sync"
 
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/plan"
@@ -209,7 +210,7 @@ func (s *sortedRuns) newLoader(w *worker) *rangeLoader {
 
 // load makes all the rows between two bounds, and returns their order.
 func (l *rangeLoader) load(from, to bound) ([]uint32, error) {
-	empty(l.all)
+	l.all.Clear()
 	start, runs := 0, 0
 	for _, end := range l.ends {
 		blockAt := func(at bound) int {
@@ -221,7 +222,7 @@ func (l *rangeLoader) load(from, to bound) ([]uint32, error) {
 				return nil, err
 			}
 		}
-		start, runs = end, runs+one(l.all.Len > before)
+		start, runs = end, runs+hot.One(l.all.Len > before)
 	}
 	if runs <= 1 {
 		return vector.Identity(l.all.Len), nil

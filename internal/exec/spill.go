@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/spill"
@@ -77,7 +78,7 @@ func (p *partitioner) sort(keys []*vector.Vector, n int, starts *hashStarts) []u
 
 // note finds the partitions of n more rows.
 func (p *partitioner) note(keys []*vector.Vector, n int) {
-	p.hashes, p.partitions = sized(p.hashes, n), slices.Grow(p.partitions, n)[:len(p.partitions)+n]
+	p.hashes, p.partitions = hot.Sized(p.hashes, n), slices.Grow(p.partitions, n)[:len(p.partitions)+n]
 	for i := range p.hashes {
 		p.hashes[i] = p.seed
 	}
@@ -92,7 +93,7 @@ func (p *partitioner) note(keys []*vector.Vector, n int) {
 
 // sortNoted is sort for the rows that have been noted, which it then forgets.
 func (p *partitioner) sortNoted(starts *hashStarts) []uint32 {
-	p.order = sized(p.order, len(p.partitions))
+	p.order = hot.Sized(p.order, len(p.partitions))
 	order := p.order
 	var next [hashPartitions]uint32
 	for _, partition := range p.partitions {
@@ -225,7 +226,7 @@ func (s *scatter) flush(w *worker) error {
 		s.file.blocks[p] = append(s.file.blocks[p], blocks[i])
 	}
 	s.file.mutex.Unlock()
-	empty(s.waiting)
+	s.waiting.Clear()
 	s.bytes = 0
 	return w.wrote(blocks...)
 }

@@ -44,7 +44,7 @@ func (s *topSink) push(w *worker, b *vector.Batch) error {
 		if err != nil {
 			return err
 		}
-		empty(s.spare)
+		s.spare.Clear()
 		s.spare.AppendRows(s.rows, rows[:s.count])
 		s.rows, s.spare = s.spare, s.rows
 		s.cutoff.Set(s.by.order(s.rows, 0), s.rows.Len-1)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/eval"
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/simd"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -71,7 +72,7 @@ func (u *unnester) push(b *vector.Batch) error {
 		stored, at := u.lists.Locate(row)
 		from, to := u.bounds(stored, at)
 		if from == to || stored.IsNull(at) {
-			if from, to = 0, one(u.node.Outer); u.node.Outer {
+			if from, to = 0, hot.One(u.node.Outer); u.node.Outer {
 				u.padded = append(u.padded, uint32(len(u.rows)))
 			}
 		}
@@ -178,7 +179,7 @@ func (u *unnester) flush(b *vector.Batch) error {
 // fill computes one of the node's Output for the rows not yet emitted.
 func (u *unnester) fill(out *vector.Vector, output int) {
 	stored, _ := u.lists.Locate(0)
-	switch part := output - one(u.node.Numbered); {
+	switch part := output - hot.One(u.node.Numbered); {
 	case len(u.padded) == len(u.rows): // there may be no element at all
 		out.Reset(u.node.Output[output].Type(), 0)
 		out.AppendNulls(len(u.rows))

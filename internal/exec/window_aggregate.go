@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -45,7 +46,7 @@ func newFrameAggregate(w *worker, call *plan.AggregateCall, account *memory.Acco
 }
 
 func (a *frameAggregate) compute(out *vector.Vector, frames []function.Span, args []*vector.Vector) error {
-	a.distinct, a.codes = a.distinct[:0], sized(a.codes, len(frames))
+	a.distinct, a.codes = a.distinct[:0], hot.Sized(a.codes, len(frames))
 	for i, frame := range frames {
 		if i == 0 || frame != frames[i-1] {
 			a.distinct = append(a.distinct, frame)

@@ -75,7 +75,7 @@ type bucket struct {
 
 // load makes the window's rows those of one bucket, in order.
 func (b *bucket) load(w *worker, runs []*stateRun, p int) (err error) {
-	empty(b.loaded)
+	b.loaded.Clear()
 	var piece vector.Batch
 	for _, run := range runs {
 		piece.Slice(run.Batch, int(run.starts[p]), int(run.starts[p+1]-run.starts[p]))

@@ -2,6 +2,7 @@ package exec
 
 import (
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 )
@@ -23,7 +24,7 @@ func (m *windowMorsel) Len() int { return len(m.rows) }
 
 func (m *windowMorsel) Partitions() []uint32 {
 	if len(m.partitions) == 0 {
-		m.marks = sized(m.marks, m.Len())
+		m.marks = hot.Sized(m.marks, m.Len())
 		clear(m.marks)
 		m.partitions = m.runs(m.partitions, m.exprs[:len(m.node.Partition)])
 	}
@@ -44,10 +45,10 @@ func (m *windowMorsel) runs(starts []uint32, keys []plan.Expr) []uint32 {
 	for _, e := range keys {
 		key.MarkChanges(m.values(e), m.marks)
 	}
-	starts, n := sized(starts, len(m.marks)+1), 0
+	starts, n := hot.Sized(starts, len(m.marks)+1), 0
 	for i, marked := range m.marks {
 		starts[n] = uint32(i)
-		n += one(marked)
+		n += hot.One(marked)
 	}
 	starts[n] = uint32(len(m.marks))
 	return starts[:n+1]
@@ -57,7 +58,7 @@ func (m *windowMorsel) Frames() []function.Span {
 	if len(m.frames) > 0 && m.framed == m.frame {
 		return m.frames
 	}
-	m.frames, m.framed = sized(m.frames, m.Len()), m.frame
+	m.frames, m.framed = hot.Sized(m.frames, m.Len()), m.frame
 	ends := make([]uint32, m.Len())
 	m.findEnds(ends, m.frame.Lower, false)
 	for i, end := range ends {
@@ -80,7 +81,7 @@ func (m *windowMorsel) findEnds(ends []uint32, bound plan.FrameBound, upper bool
 	case m.frame.Range:
 		endsOfRuns(ends, m.Peers(), upper)
 	default:
-		starts, shift := m.Partitions(), bound.Rows+int64(one(upper))
+		starts, shift := m.Partitions(), bound.Rows+int64(hot.One(upper))
 		for p, end := range starts[1:] {
 			from, to := int64(starts[p]), int64(end)
 			for row := from; row < to; row++ {
@@ -92,7 +93,7 @@ func (m *windowMorsel) findEnds(ends []uint32, bound plan.FrameBound, upper bool
 
 func endsOfRuns(ends, starts []uint32, upper bool) {
 	for r, to := range starts[1:] {
-		run, end := ends[starts[r]:to], starts[r+one(upper)]
+		run, end := ends[starts[r]:to], starts[r+hot.One(upper)]
 		for i := range run {
 			run[i] = end
 		}
@@ -104,8 +105,8 @@ func endsOfRuns(ends, starts []uint32, upper bool) {
 func (m *windowMorsel) endsByValue(ends []uint32, value plan.Expr, upper bool) {
 	order := m.node.Order[0]
 	keys, limits := m.values(order.Expr), m.values(value)
-	compare, sign, nullSign := key.Comparer(keys.Type), 1-2*one(order.Descending), 2*one(order.NullsFirst)-1
-	nulls, past := keys.Valid != nil || limits.Valid != nil, one(upper)
+	compare, sign, nullSign := key.Comparer(keys.Type), 1-2*hot.One(order.Descending), 2*hot.One(order.NullsFirst)-1
+	nulls, past := keys.Valid != nil || limits.Valid != nil, hot.One(upper)
 	starts := m.Partitions()
 	for p, to := range starts[1:] {
 		end := int(starts[p])

@@ -7,6 +7,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
@@ -118,7 +119,7 @@ func (m windowModel) compare(a, b row, offset int64) int {
 	y, hasY := b[m.column].(int64)
 	switch {
 	case !hasX || !hasY:
-		return (one(hasX) - one(hasY)) * (2*one(m.order.NullsFirst) - 1)
+		return (hot.One(hasX) - hot.One(hasY)) * (2*hot.One(m.order.NullsFirst) - 1)
 	case m.order.Descending:
 		return cmp.Compare(y-offset, x)
 	}
@@ -128,7 +129,7 @@ func (m windowModel) compare(a, b row, offset int64) int {
 func (m windowModel) place(rows []row, at int) place {
 	p := place{rows: rows, at: at}
 	for i, r := range rows {
-		p.before, p.upTo = p.before+one(m.compare(r, rows[at], 0) < 0), p.upTo+one(m.compare(r, rows[at], 0) <= 0)
+		p.before, p.upTo = p.before+hot.One(m.compare(r, rows[at], 0) < 0), p.upTo+hot.One(m.compare(r, rows[at], 0) <= 0)
 		side := func(offset int64) int {
 			if m.frame.Range {
 				return m.compare(r, rows[at], offset)
@@ -144,14 +145,14 @@ func (m windowModel) place(rows []row, at int) place {
 
 func (w *world) windowModel(in []plan.Expr) windowModel {
 	coin := func() bool { return w.random.IntN(2) == 0 }
-	m := windowModel{column: 1 + one(coin()), frame: plan.Frame{Range: coin()}}
+	m := windowModel{column: 1 + hot.One(coin()), frame: plan.Frame{Range: coin()}}
 	m.order = plan.SortKey{Expr: in[m.column], Descending: coin(), NullsFirst: coin()}
 	reach := int64(1) << w.random.IntN(8)
 	m.offsets = [2]int64{w.random.Int64N(reach+2) - reach, w.random.Int64N(reach+2) - 1}
 	for i, bound := range []*plan.FrameBound{&m.frame.Lower, &m.frame.Upper} {
 		bound.Unbounded, bound.Rows = w.random.IntN(3) == 0, m.offsets[i]
 		if m.frame.Range && !bound.Unbounded && m.offsets[i] != 0 {
-			offset := m.offsets[i] * int64(1-2*one(m.order.Descending))
+			offset := m.offsets[i] * int64(1-2*hot.One(m.order.Descending))
 			bound.Value = w.call("+", m.order.Expr, &plan.Literal{Value: offset, Result: types.Long})
 		}
 	}
@@ -176,7 +177,7 @@ func TestWindows(t *testing.T) {
 
 func (w *world) checkWindow(input relation, order []plan.SortKey, model windowModel, cases []windowCase) {
 	in := asExprs(input.Columns())
-	node := &plan.Window{Input: input.Node, Partition: in[:one(w.random.IntN(4) > 0)], Order: order}
+	node := &plan.Window{Input: input.Node, Partition: in[:hot.One(w.random.IntN(4) > 0)], Order: order}
 	for _, c := range cases {
 		var args []plan.Expr
 		if c.args != nil {

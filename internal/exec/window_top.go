@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -30,7 +31,7 @@ func (x *windowing) newRanker() *ranker {
 // partitions returns the number of each row's partition, borrowed, and how many there are so far.
 func (r *ranker) partitions(b *vector.Batch) ([]uint32, int) {
 	if r.grouper == nil {
-		r.zeros = sized(r.zeros, b.Len)
+		r.zeros = hot.Sized(r.zeros, b.Len)
 		return r.zeros, 1
 	}
 	return r.grouper.Assign(pick(&r.keys, b, r.at[:len(r.node.Partition)]).Columns, b.Len), r.grouper.Len()

@@ -214,11 +214,6 @@ func TernaryFallible[A, B, C, R any](f func(A, B, C) (R, error)) Implementation 
 	}}
 }
 
-// TernaryOrNull adapts a function that returns false for null.
-func TernaryOrNull[A, B, C, R any](f func(A, B, C) (R, bool)) Implementation {
-	return orNull(TernaryFallible(func(a A, b B, c C) (R, error) { return nullUnless(f(a, b, c)) }))
-}
-
 // TernaryAppendFallible is [TernaryFallible] for a function that appends its text to dst.
 func TernaryAppendFallible[A, B, C any](f func(dst []byte, a A, b B, c C) ([]byte, error)) Implementation {
 	return Implementation{Traits: plan.Strict, followsMode: true, New: func(call *plan.Call) (Kernel, error) {

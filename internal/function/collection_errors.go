@@ -39,7 +39,7 @@ func IndexOfZero() error { return errIndexOfZero.New() }
 func (b *Binding) MixedTypes(args []plan.Expr) error {
 	names := make([]string, len(args))
 	for i, arg := range args {
-		names[i] = QuoteType(arg.Type())
+		names[i] = types.QuoteType(arg.Type())
 	}
 	return b.Mismatch(errDifferentTypes, "functionName", types.Quote(b.Name), "dataType", "("+strings.Join(names, " or ")+")")
 }

@@ -8,20 +8,17 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
-// ErrValueRange is the mismatch of a constant argument that is too small or too large.
-var ErrValueRange = Mismatch("VALUE_OUT_OF_RANGE", "The <exprName> must be in <valueRange>, but it is <currentValue>.")
-
 // ConstantInt makes argument i, an INT that errors call name, a literal. known is false if it is NULL.
 func (b *Binding) ConstantInt(i int, name string) (n int32, known bool, err error) {
 	if b.Args[i].Type().Kind != types.KindInt {
-		return 0, false, b.UnexpectedType(i, QuoteType(types.Int))
+		return 0, false, b.UnexpectedType(i, types.QuoteType(types.Int))
 	}
 	value, ok, err := b.Constant(i)
 	if err != nil {
 		return 0, false, err
 	}
 	if !ok {
-		return 0, false, b.NotFoldable(i, name, QuoteType(types.Int))
+		return 0, false, b.NotFoldable(i, name, types.QuoteType(types.Int))
 	}
 	b.Args[i] = &plan.Literal{Value: value, Result: types.Int}
 	n, known = value.(int32)

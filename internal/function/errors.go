@@ -19,22 +19,10 @@ func Mismatch(subclass, template string) sqlerr.Condition {
 }
 
 var (
-	errUnexpectedType = Mismatch("UNEXPECTED_INPUT_TYPE",
-		"The <paramIndex> parameter requires the <requiredType> type, but <inputSql> is <inputType>.")
 	errNotFoldable    = Mismatch("NON_FOLDABLE_INPUT", "<inputName> must be a constant <inputType>, but it is <inputExpr>.")
 	errDifferentTypes = Mismatch("DATA_DIFF_TYPES", "The inputs of <functionName> need a common type, but they are <dataType>.")
 	errNotOrderable   = Mismatch("INVALID_ORDERING_TYPE", "<functionName> cannot order values of type <dataType>.")
-
-	errArgumentCount = sqlerr.Define("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "42605", sqlerr.Analysis,
-		"<functionName> takes <expectedNum> arguments, but it was given <actualNum>.")
-	errUnknown = sqlerr.Define("UNRESOLVED_ROUTINE", "42883", sqlerr.Analysis,
-		"Cannot resolve routine <routineName> on search path <searchPath>.")
-	errSyntax = sqlerr.Define("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "42000", sqlerr.Analysis,
-		"The function <prettyName> does not support <syntax>.")
 )
-
-// QuoteType returns a type as errors print it.
-func QuoteType(t *types.Type) string { return `"` + t.SQL() + `"` }
 
 // Ordinal names the argument at index i as errors do: first, second, third, 4th.
 func Ordinal(i int) string {
@@ -51,8 +39,8 @@ func (b *Binding) Mismatch(condition sqlerr.Condition, params ...string) error {
 
 // UnexpectedType reports that argument i is not of the required type, which is quoted.
 func (b *Binding) UnexpectedType(i int, required string) error {
-	return b.Mismatch(errUnexpectedType, "paramIndex", Ordinal(i), "requiredType", required,
-		"inputSql", `"`+b.Labels[i]+`"`, "inputType", QuoteType(b.Args[i].Type()))
+	return b.Mismatch(ErrUnexpectedType, "paramIndex", Ordinal(i), "requiredType", required,
+		"inputSql", `"`+b.Labels[i]+`"`, "inputType", types.QuoteType(b.Args[i].Type()))
 }
 
 // NotFoldable reports that argument i, called name, is not a constant of the quoted type.
@@ -64,7 +52,7 @@ func (b *Binding) NotFoldable(i int, name, required string) error {
 func (b *Binding) DifferentTypes(args []plan.Expr) error {
 	names := make([]string, len(args))
 	for i, arg := range args {
-		names[i] = QuoteType(arg.Type())
+		names[i] = types.QuoteType(arg.Type())
 	}
 	return b.Mismatch(errDifferentTypes, "functionName", types.Quote(b.Name), "dataType", "["+strings.Join(names, ", ")+"]")
 }
@@ -74,18 +62,18 @@ func (b *Binding) CheckOrderable(t *types.Type) error {
 	if coerce.Orderable(t) {
 		return nil
 	}
-	return b.Mismatch(errNotOrderable, "functionName", types.Quote(b.Name), "dataType", QuoteType(t))
+	return b.Mismatch(errNotOrderable, "functionName", types.Quote(b.Name), "dataType", types.QuoteType(t))
 }
 
 // WrongCount reports that the call needs another number of arguments, such as "2n (n > 0)".
 func (b *Binding) WrongCount(expected string) error {
-	return errArgumentCount.New("functionName", types.Quote(b.Name), "expectedNum", expected,
+	return ErrArgumentCount.New("functionName", types.Quote(b.Name), "expectedNum", expected,
 		"actualNum", strconv.Itoa(len(b.Args)), "docroot", "https://spark.apache.org/docs/latest").At(b.Span)
 }
 
 // UnsupportedSyntax reports that the function takes no such clause, such as DISTINCT.
 func (b *Binding) UnsupportedSyntax(syntax string) error {
-	return errSyntax.New("prettyName", types.Quote(b.Name), "syntax", syntax).At(b.Span)
+	return ErrSyntax.New("prettyName", types.Quote(b.Name), "syntax", syntax).At(b.Span)
 }
 
 func expectedCount(overloads []Overload) string {

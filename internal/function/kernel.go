@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/bits"
 
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/simd"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -120,7 +121,7 @@ func (p *Present) Of(v *vector.Vector) []uint32 {
 	if v.Valid == nil {
 		return vector.Identity(v.Len)
 	}
-	rows := resized(&p.rows, v.Len)
+	rows := hot.Resize(&p.rows, v.Len)
 	return rows[:simd.SelectMasked(rows, vector.Identity(v.Len), v.Valid)]
 }
 

@@ -12,10 +12,6 @@ import (
 const duplicateAssignment = "DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT."
 
 var (
-	errNoKeywords = sqlerr.Define("NAMED_PARAMETERS_NOT_SUPPORTED", "4274K", sqlerr.Analysis,
-		"<functionName> takes its arguments by position only.")
-	errLatePositional = sqlerr.Define("UNEXPECTED_POSITIONAL_ARGUMENT", "4274K", sqlerr.Analysis,
-		"The call of <routineName> has a positional argument after the named one <parameterName>.")
 	errNamedTwice = sqlerr.Define(duplicateAssignment+"DOUBLE_NAMED_ARGUMENT_REFERENCE", "4274K", sqlerr.Analysis,
 		"The call of <routineName> names the argument <parameterName> twice.")
 	errNamedAndPositional = sqlerr.Define(duplicateAssignment+"BOTH_POSITIONAL_AND_NAMED", "4274K", sqlerr.Analysis,
@@ -78,13 +74,13 @@ func Arrange(routine string, slots []Slot, keywords []string, sameName func(a, b
 	}
 	positional := len(positions)
 	if slots == nil && positional < len(keywords) {
-		return nil, errNoKeywords.New("functionName", types.Quote(routine))
+		return nil, ErrNoKeywords.New("functionName", types.Quote(routine))
 	}
 	fail := func(c sqlerr.Condition, parameter string, more ...string) ([]int, error) {
 		return nil, c.New(append(more, "routineName", types.Quote(routine), "parameterName", types.Quote(parameter))...)
 	}
 	if late := slices.Index(keywords[positional:], ""); late >= 0 {
-		return fail(errLatePositional, keywords[positional+late-1])
+		return fail(ErrLatePositional, keywords[positional+late-1])
 	}
 	for len(positions) < len(slots) {
 		positions = append(positions, -1)

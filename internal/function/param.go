@@ -194,7 +194,7 @@ func (b *Binding) Coerce(i int, param any) error {
 		return err
 	}
 	if !ok {
-		return b.NotFoldable(i, Ordinal(i), QuoteType(t))
+		return b.NotFoldable(i, Ordinal(i), types.QuoteType(t))
 	}
 	b.Args[i] = &plan.Literal{Value: value, Result: t}
 	return nil
@@ -216,4 +216,12 @@ func Literal[T any](args []plan.Expr, i int) (value T, ok bool) {
 		}
 	}
 	return value, ok
+}
+
+// Takes reports whether p takes a type with no cast.
+func (p Param) Takes(t *types.Type) bool { return p.accepts(t) }
+
+// Traits reports whether p may be left out, may be repeated, and must be constant.
+func (p Param) Traits() (optional, repeated, foldable bool) {
+	return p.optional, p.repeated, p.foldable
 }

@@ -12,6 +12,9 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
+// DataFrameOnly starts the name of a function that DataFrame calls have and SQL does not.
+const DataFrameOnly = "internal."
+
 // Registry finds functions by name. Once filled, it is safe for concurrent use.
 type Registry struct {
 	scalars    map[string]*Scalar
@@ -97,7 +100,7 @@ func (r *Registry) Bind(b *Binding) (e plan.Expr, label string, err error) {
 		if IsSparkFunction(b.Name) {
 			return nil, "", sqlerr.NotImplemented("the function %s", b.Name).At(b.Span)
 		}
-		return nil, "", errUnknown.New("routineName", types.Quote(b.Name),
+		return nil, "", ErrUnknown.New("routineName", types.Quote(b.Name),
 			"searchPath", "[`system`.`builtin`, `system`.`session`, `spark_catalog`.`default`]").At(b.Span)
 	}
 	own := *b
@@ -286,4 +289,22 @@ func (r *Registry) NewAccumulator(call *plan.AggregateCall) (Accumulator, error)
 		return nil, sqlerr.Internal("the function %s has no accumulator", call.Name)
 	}
 	return f.Accumulator(call)
+}
+
+// Signatures returns the parameters of each overload of a scalar or an aggregate.
+func (r *Registry) Signatures(name string) (signatures [][]Param) {
+	if f := r.scalars[name]; f != nil {
+		for _, o := range f.overloads() {
+			signatures = append(signatures, o.Args)
+		}
+	} else if f := r.aggregates[name]; f != nil {
+		signatures = append(signatures, f.Args)
+	}
+	return signatures
+}
+
+// NeedsWholePartition reports whether a call refuses a window with an order or a frame.
+func (r *Registry) NeedsWholePartition(b *Binding) bool {
+	f := r.aggregates[b.Name]
+	return f != nil && f.WholePartition != nil && f.WholePartition(b)
 }

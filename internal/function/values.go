@@ -1,9 +1,9 @@
 package function
 
 import (
-	"slices"
 	"unsafe"
 
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -28,15 +28,15 @@ func (r *Reader[T]) Read(v *vector.Vector) Column[T] {
 	}
 	switch scratch := any(&r.scratch).(type) {
 	case *[]string:
-		texts, views := resized(scratch, n), vector.Values[vector.View](v)
+		texts, views := hot.Resize(scratch, n), vector.Values[vector.View](v)
 		for i := range texts {
 			text := views[i].Bytes(v.Buffers)
-			texts[i] = unsafe.String(unsafe.SliceData(text), len(text))
+			texts[i] = unsafe.String(unsafe.SliceData(text), len(text)) // hot.String would not be inlined in other packages' instances
 		}
 		return Column[T]{r.scratch, mask}
 	case *[]types.Int128:
 		if !v.Wide {
-			wide := resized(scratch, n)
+			wide := hot.Resize(scratch, n)
 			for i, x := range vector.Values[int64](v)[:n] {
 				wide[i] = types.Widen(x)
 			}
@@ -54,7 +54,7 @@ func (w *Writer[T]) Start(out *vector.Vector, t *types.Type, n int) []T {
 	out.Reset(t, n)
 	switch any(&w.scratch).(type) {
 	case *[]string, *[]types.Int128:
-		return resized(&w.scratch, n)
+		return hot.Resize(&w.scratch, n)
 	}
 	return vector.Values[T](out)
 }
@@ -95,9 +95,4 @@ func storeTexts(out *vector.Vector, texts []string, source *vector.Vector) {
 			out.SetString(i, text)
 		}
 	}
-}
-
-func resized[T any](s *[]T, n int) []T {
-	*s = slices.Grow((*s)[:0], n)[:n]
-	return *s
 }

@@ -26,3 +26,14 @@ func IsWhitespace(c rune) bool {
 	}
 	return c != 0xA0 && c != 0x2007 && c != 0x202F && unicode.Is(unicode.Z, c)
 }
+
+// Trim drops spaces and control characters from both ends, as Java's String.trim does.
+func Trim(text string) string {
+	for text != "" && text[0] <= ' ' {
+		text = text[1:]
+	}
+	for text != "" && text[len(text)-1] <= ' ' {
+		text = text[:len(text)-1]
+	}
+	return text
+}

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -30,7 +31,7 @@ func Comparer(t *types.Type) Compare {
 		if hasA && hasB {
 			return compare(a, i, b, j)
 		}
-		return one(hasA) - one(hasB)
+		return hot.One(hasA) - hot.One(hasB)
 	}
 }
 
@@ -134,14 +135,3 @@ func mapComparer(t *types.Type) Compare {
 		})
 	}
 }
-
-// one turns a condition into 0 or 1 without a branch.
-func one(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
-}
-
-// sized returns n arbitrary elements, in s's memory if it is enough.
-func sized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

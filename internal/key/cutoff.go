@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -23,13 +24,13 @@ func HasWords(t *types.Type) bool { return hasWords(t) && t.Kind != types.KindNu
 // Of returns the words of a key of any shape, borrowed.
 func (w *Words) Of(order Order) []uint64 {
 	v := w.flat.Flatten(w.collator.Keys(order.Values))
-	w.entries, w.words = numbered(sized(w.entries, v.Len), 0), sized(w.words, v.Len)
+	w.entries, w.words = numbered(hot.Sized(w.entries, v.Len), 0), hot.Sized(w.words, v.Len)
 	loadWords(w.entries, v, 0, order.Descending)
 	for i, e := range w.entries {
 		w.words[i] = e.word
 	}
 	for i := range v.Valid.Nulls(v.Len) {
-		w.words[i] = uint64(one(!order.NullsFirst)) * math.MaxUint64
+		w.words[i] = uint64(hot.One(!order.NullsFirst)) * math.MaxUint64
 	}
 	return w.words
 }
@@ -68,11 +69,11 @@ func (l *Leaders) Add(words []uint64, groups []uint32, count int) {
 
 // Select returns those of some added rows that may still lead their groups, borrowed.
 func (l *Leaders) Select(words []uint64, groups []uint32) []uint32 {
-	l.kept = sized(l.kept, len(words))
+	l.kept = hot.Sized(l.kept, len(words))
 	n := 0
 	for i, word := range words {
 		l.kept[n] = uint32(i)
-		n += one(word <= l.lowest[(int(groups[i])+1)*l.Count-1])
+		n += hot.One(word <= l.lowest[(int(groups[i])+1)*l.Count-1])
 	}
 	return l.kept[:n]
 }
@@ -100,11 +101,11 @@ func (c *Cutoff) Select(order Order) []uint32 {
 	if !c.set {
 		return vector.Identity(order.Values.Len)
 	}
-	c.kept = sized(c.kept, order.Values.Len)
+	c.kept = hot.Sized(c.kept, order.Values.Len)
 	n := 0
 	for i, word := range c.words.Of(order) {
 		c.kept[n] = uint32(i)
-		n += one(word <= c.word)
+		n += hot.One(word <= c.word)
 	}
 	return c.kept[:n]
 }

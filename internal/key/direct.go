@@ -3,6 +3,7 @@ package key
 import (
 	"slices"
 
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -37,7 +38,7 @@ const maxDirectEntries = 1 << 22
 
 // radix leaves an integer's last value for null.
 func (d *digit) radix() uint64 {
-	return min(d.span.size(), maxDirectEntries) + uint64(one(d.dictionary == 0))
+	return min(d.span.size(), maxDirectEntries) + uint64(hot.One(d.dictionary == 0))
 }
 
 func (m *directMap) size() int64 { return int64(4 * cap(m.numbers)) }
@@ -65,7 +66,7 @@ func (m *directMap) encode(keys []*vector.Vector, n int) bool {
 		m.skip = retryAfter
 		return false
 	}
-	m.codes = sized(m.codes, n)
+	m.codes = hot.Sized(m.codes, n)
 	clear(m.codes)
 	for c := range m.digits {
 		m.digits[c].add(keys[c], m.codes)

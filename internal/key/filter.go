@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"sync/atomic"
 
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/simd"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -182,10 +183,10 @@ func (t *Tester) Select(v *vector.Vector, rows []uint32) []uint32 {
 		v = &t.picked
 	}
 	values, valid := t.words.of(v)
-	t.passed = sized(t.passed, len(values)+1)
+	t.passed = hot.Sized(t.passed, len(values)+1)
 	passed := t.passed[:simd.SelectMembers(t.passed, values, &t.Filter.members)]
 	if valid != nil {
-		t.mask = sized(t.mask, vector.Words(len(passed)))
+		t.mask = hot.Sized(t.mask, vector.Words(len(passed)))
 		simd.MaskMembers(t.mask, passed, valid)
 		passed = passed[:simd.SelectMasked(passed, passed, t.mask)]
 	}

@@ -1,6 +1,9 @@
 package key
 
-import "github.com/firesteel-sql/firesteel/internal/vector"
+import (
+	"github.com/firesteel-sql/firesteel/internal/hot"
+	"github.com/firesteel-sql/firesteel/internal/vector"
+)
 
 // Finder looks keys up in an index, on one goroutine.
 type Finder struct {
@@ -18,7 +21,7 @@ type Finder struct {
 // Find returns the first indexed row with each of n rows' key, or None. The
 // caller may change the result until the next call.
 func (f *Finder) Find(keys []*vector.Vector, n int) []uint32 {
-	f.found = sized(f.found, n)
+	f.found = hot.Sized(f.found, n)
 	if len(keys) != 1 || !f.knowsEntries(keys[0]) {
 		f.find(keys, f.found)
 		return f.found
@@ -40,7 +43,7 @@ func (f *Finder) knowsEntries(key *vector.Vector) bool {
 		f.dictionary, f.unanswered, f.answers = entries.ID, 0, f.answers[:0]
 	}
 	if f.unanswered += key.Len; len(f.answers) == 0 && 2*f.unanswered >= entries.Len {
-		f.answers = sized(f.answers, entries.Len)
+		f.answers = hot.Sized(f.answers, entries.Len)
 		var block vector.Vector
 		for from := 0; from < entries.Len; from += block.Len {
 			block.Slice(entries, from, min(vector.BatchRows, entries.Len-from))

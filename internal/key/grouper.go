@@ -1,6 +1,7 @@
 package key
 
 import (
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -43,7 +44,7 @@ func (g *Grouper) Reset() {
 
 // Assign returns the number of each of n rows of keys, borrowed.
 func (g *Grouper) Assign(keys []*vector.Vector, n int) []uint32 {
-	g.ids, g.rows = sized(g.ids, n), sized(g.rows, n)
+	g.ids, g.rows = hot.Sized(g.ids, n), hot.Sized(g.rows, n)
 	switch {
 	case g.assignRuns(keys):
 	case g.Loose:
@@ -74,7 +75,7 @@ func (g *Grouper) number(keys []*vector.Vector, ids []uint32) {
 // numberRows returns the numbers of just the given rows.
 func (g *Grouper) numberRows(keys []*vector.Vector, rows []uint32) []uint32 {
 	g.picked.Gather(&vector.Batch{Columns: keys}, rows)
-	g.rowIDs = sized(g.rowIDs, len(rows))
+	g.rowIDs = hot.Sized(g.rowIDs, len(rows))
 	g.number(g.picked.Columns, g.rowIDs)
 	return g.rowIDs
 }
@@ -96,7 +97,7 @@ func (g *Grouper) assignDirect(direct *directMap, keys []*vector.Vector) {
 	missed := 0
 	for i, id := range ids {
 		rows[missed] = uint32(i)
-		missed += one(id == None)
+		missed += hot.One(id == None)
 	}
 	if direct.complete {
 		g.addMissed(keys, rows[:missed])
@@ -132,7 +133,7 @@ func (g *Grouper) assignRuns(keys []*vector.Vector) bool {
 		return false
 	}
 	g.skip = retryAfter
-	g.starts = sized(g.starts, n)
+	g.starts = hot.Sized(g.starts, n)
 	starts, rows := g.starts, g.rows
 	clear(starts)
 	starts[0] = 1
@@ -183,6 +184,6 @@ func markChanges(v *vector.Vector, starts []uint8) bool {
 func markOtherBits[T comparable](values []T, starts []uint8) {
 	values = values[:len(starts)]
 	for i := 1; i < len(values); i++ {
-		starts[i] |= uint8(one(values[i] != values[i-1]))
+		starts[i] |= uint8(hot.One(values[i] != values[i-1]))
 	}
 }

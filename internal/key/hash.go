@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -58,7 +59,7 @@ func Combine(v *vector.Vector, hashes []uint64) {
 
 // hashRows returns the hash of each row of the columns, in the memory of hashes.
 func hashRows(hashes []uint64, columns []*vector.Vector, n int) []uint64 {
-	hashes = sized(hashes, n)
+	hashes = hot.Sized(hashes, n)
 	clear(hashes)
 	for _, column := range columns {
 		Combine(column, hashes)

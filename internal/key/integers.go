@@ -3,6 +3,7 @@ package key
 import (
 	"math"
 
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/simd"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -36,7 +37,7 @@ func (r *integers) read(v *vector.Vector) ([]int64, vector.Bitmap) {
 }
 
 func widen[T integer](dst []int64, src []T) []int64 {
-	dst = sized(dst, len(src))
+	dst = hot.Sized(dst, len(src))
 	for i, x := range src {
 		dst[i] = int64(x)
 	}

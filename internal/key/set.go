@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -73,7 +74,7 @@ func (s *Set) Insert(keys []*vector.Vector, ids []uint32) {
 	values := keys
 	keys = s.flatten(keys)
 	s.start(&s.table, keys, len(ids))
-	s.fresh = sized(s.fresh, len(ids))
+	s.fresh = hot.Sized(s.fresh, len(ids))
 	slots, mask := s.slots, uint32(len(s.slots)-1)
 	hashes, positions, check, fresh := s.hashes, s.positions, s.check, s.fresh
 	for rows := vector.Identity(len(ids)); len(rows) > 0; {

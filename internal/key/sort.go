@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -183,7 +184,7 @@ func splitNulls(p piece, order Order) (values, nulls piece) {
 
 func (s *sorter) compareSort(p piece) {
 	order := s.keys[p.column]
-	compare, sign := Comparer(order.Values.Type), 1-2*one(order.Descending)
+	compare, sign := Comparer(order.Values.Type), 1-2*hot.One(order.Descending)
 	byValue := func(a, b entry) int {
 		if s.ctx.Err() != nil { // all tie, which ends the sort soonest
 			return 0

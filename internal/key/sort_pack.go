@@ -3,6 +3,7 @@ package key
 import (
 	"math/bits"
 
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
@@ -28,11 +29,11 @@ func (s *sorter) pack(p piece) piece {
 		r := s.loadSpare(p, order)
 		nullable := order.Values.Valid != nil
 		// Halving a range that has no room for null loses only its last bit.
-		dropped := one(nullable && r.high-r.low+1 == 0)
-		width := bits.Len64((r.high-r.low)>>dropped + uint64(one(nullable)))
+		dropped := hot.One(nullable && r.high-r.low+1 == 0)
+		width := bits.Len64((r.high-r.low)>>dropped + uint64(hot.One(nullable)))
 		lost := max(width-room, 0)
 		s.inParts(p, func(_ int, part piece, from int) {
-			first, null := uint64(one(nullable && order.NullsFirst)), (r.high-r.low)>>dropped+1
+			first, null := uint64(hot.One(nullable && order.NullsFirst)), (r.high-r.low)>>dropped+1
 			for i, e := range part.spare {
 				part.spare[i].word = (e.word-r.low)>>dropped + first
 			}

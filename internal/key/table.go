@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -76,7 +77,7 @@ func (p *probe) flatten(keys []*vector.Vector) []*vector.Vector {
 // start hashes n rows of flat keys and points each at its first slot.
 func (p *probe) start(t *table, keys []*vector.Vector, n int) {
 	p.hashes = hashRows(p.hashes, keys, n)
-	p.positions, p.check = sized(p.positions, n), sized(p.check, n)
+	p.positions, p.check = hot.Sized(p.positions, n), hot.Sized(p.check, n)
 	positions, slots, shift := p.positions, t.slots, t.shift&63
 	for i, hash := range p.hashes {
 		positions[i] = uint32(hash >> shift)
@@ -107,7 +108,7 @@ func (p *probe) find(t *table, keys []*vector.Vector, ids []uint32) {
 				slot = slots[position]
 			}
 			ids[row], positions[row], check[found] = uint32(slot)-1, position+1, row
-			found += one(slot != 0)
+			found += hot.One(slot != 0)
 		}
 		rows = p.differing(t, keys, check[:found], ids)
 	}
@@ -171,7 +172,7 @@ func appendOtherBits[T comparable](differ []uint32, a, b []T, rows, ids []uint32
 // appendOtherText goes to the table's views, and then to their text, in loops of
 // their own: with no branch that waits on them, the cache misses overlap.
 func (p *probe) appendOtherText(differ []uint32, a, b *vector.Vector, rows, ids []uint32) []uint32 {
-	p.views = sized(p.views, len(rows))
+	p.views = hot.Sized(p.views, len(rows))
 	own, stored, views := vector.Values[[2]uint64](a), vector.Values[[2]uint64](b), p.views
 	for i, row := range rows {
 		views[i] = stored[ids[row]]

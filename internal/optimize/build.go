@@ -6,13 +6,6 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/plan"
 )
 
-// edit returns a changed copy of a node or an expression.
-func edit[T any](original *T, change func(*T)) *T {
-	changed := *original
-	change(&changed)
-	return &changed
-}
-
 // is reports whether a node or an expression is a T.
 func is[T any](value any) bool {
 	_, ok := value.(T)
@@ -184,13 +177,6 @@ func disjuncts(e plan.Expr) []plan.Expr {
 		return slices.Concat(mapped(or.Args, disjuncts)...)
 	}
 	return []plan.Expr{e}
-}
-
-func disjoin(terms []plan.Expr) plan.Expr {
-	if len(terms) == 1 {
-		return terms[0]
-	}
-	return &plan.Or{Args: terms}
 }
 
 func containsExpr(exprs []plan.Expr, e plan.Expr) bool {

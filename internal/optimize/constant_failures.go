@@ -13,7 +13,7 @@ import (
 // a condition still wait for a row to reach them.
 func (o *optimizer) raiseConstantFailures(root plan.Node) plan.Node {
 	project, ok := root.(*plan.Project)
-	if ok && anyNode(root, scansFiles) {
+	if ok && plan.AnyNode(root, scansFiles) {
 		for _, item := range project.Items {
 			o.err = cmp.Or(o.err, o.constantFailure(item.Expr))
 		}

@@ -82,7 +82,7 @@ func (d *domain) bind(n plan.Node) (plan.Node, []*plan.Column) {
 		return d.bindInput(n)
 	case *plan.Project:
 		bound, binding := d.bindInput(n)
-		return edit(bound.(*plan.Project), func(n *plan.Project) {
+		return plan.Edit(bound.(*plan.Project), func(n *plan.Project) {
 			n.Items = slices.Concat(n.Items, plan.PassThrough(binding))
 		}), binding
 	case *plan.Expand:
@@ -113,7 +113,7 @@ func (d *domain) bindInput(n plan.Node) (plan.Node, []*plan.Column) {
 func (d *domain) bindExpand(n *plan.Expand) (plan.Node, []*plan.Column) {
 	bound, binding := d.bindInput(n)
 	output := d.fresh(binding)
-	return edit(bound.(*plan.Expand), func(n *plan.Expand) {
+	return plan.Edit(bound.(*plan.Expand), func(n *plan.Expand) {
 		n.Output = slices.Concat(n.Output, output)
 		n.Rows = mapped(n.Rows, func(row []plan.Expr) []plan.Expr { return slices.Concat(row, columnExprs(binding)) })
 	}), output
@@ -122,7 +122,7 @@ func (d *domain) bindExpand(n *plan.Expand) (plan.Node, []*plan.Column) {
 // group binds an aggregate, which has no row for a value that its input lacks.
 func (d *domain) group(n *plan.Aggregate) (plan.Node, []*plan.Column) {
 	bound, binding := d.bindInput(n)
-	return edit(bound.(*plan.Aggregate), func(n *plan.Aggregate) {
+	return plan.Edit(bound.(*plan.Aggregate), func(n *plan.Aggregate) {
 		n.Groups = slices.Concat(n.Groups, plan.PassThrough(binding))
 	}), binding
 }

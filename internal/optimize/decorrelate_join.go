@@ -72,7 +72,7 @@ func constantColumns(n plan.Node) substitution {
 	case *plan.Project:
 		below := constantColumns(n.Input)
 		for _, item := range n.Items {
-			if e := below.expr(item.Expr); !readsColumns(e) && !plan.Any(e, isSubquery) && isDeterministic(e) {
+			if e := below.expr(item.Expr); !readsColumns(e) && !plan.HasSubquery(e) && isDeterministic(e) {
 				constants[item.Column.ID] = e
 			}
 		}

@@ -60,7 +60,7 @@ func (o *optimizer) pullUpJoin(n *plan.Join, outer plan.ColumnSet) (plan.Node, [
 		len(fromLeft) > 0 && !filtersLeft(n.Type) || len(fromRight) > 0 && !filtersRight(n.Type) {
 		return nil, nil
 	}
-	join := edit(n, func(n *plan.Join) { n.Left, n.Right, n.Condition = left, right, plan.Conjoin(local) })
+	join := plan.Edit(n, func(n *plan.Join) { n.Left, n.Right, n.Condition = left, right, plan.Conjoin(local) })
 	return join, slices.Concat(fromLeft, fromRight, own)
 }
 
@@ -99,7 +99,7 @@ func readsOuter(e plan.Expr, outer plan.ColumnSet) bool {
 }
 
 func dependsOn(tree plan.Node, outer plan.ColumnSet) bool {
-	return anyNode(tree, func(n plan.Node) bool {
+	return plan.AnyNode(tree, func(n plan.Node) bool {
 		return anyExpr(n, func(e plan.Expr) bool { return readsOuter(e, outer) })
 	})
 }

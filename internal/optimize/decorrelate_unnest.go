@@ -15,7 +15,7 @@ func (o *optimizer) unnestInPlace(n *plan.Join) plan.Node {
 	if !ok || !isLoneGenerator(unnest) || !isBool(n.Condition, true) {
 		return nil
 	}
-	return edit(unnest, func(u *plan.Unnest) {
+	return plan.Edit(unnest, func(u *plan.Unnest) {
 		u.Input, u.Outer, u.Output = n.Left, true, mapped(u.Output, (*plan.Column).AsNullable)
 	})
 }

@@ -30,7 +30,7 @@ func dropArrangements(n plan.Node, observed bool) plan.Node {
 		if left == n.Left && right == n.Right {
 			return n
 		}
-		return edit(n, func(n *plan.Join) { n.Left, n.Right = left, right })
+		return plan.Edit(n, func(n *plan.Join) { n.Left, n.Right = left, right })
 	case *plan.Project, *plan.Filter, *plan.Union, *plan.Expand, *plan.Unnest, *plan.Replicate:
 	default:
 		observed = true

@@ -20,7 +20,7 @@ func (o *optimizer) extractKeys(tree plan.Node) plan.Node {
 		if len(keys) == 0 {
 			return n
 		}
-		return edit(join, func(n *plan.Join) { n.Keys, n.Condition = keys, plan.Conjoin(rest) })
+		return plan.Edit(join, func(n *plan.Join) { n.Keys, n.Condition = keys, plan.Conjoin(rest) })
 	})
 }
 

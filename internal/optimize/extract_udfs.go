@@ -43,7 +43,7 @@ func (o *optimizer) scalarUDFs(n plan.Node) plan.Node {
 	switch n := n.(type) {
 	case *plan.Scan:
 		late, early := partition(n.Filters, callsUDF)
-		return o.scalarUDFs(newFilter(edit(n, func(n *plan.Scan) { n.Filters = early }), late))
+		return o.scalarUDFs(newFilter(plan.Edit(n, func(n *plan.Scan) { n.Filters = early }), late))
 	case *plan.Filter:
 		late, early := partition(plan.Conjuncts(n.Condition), func(e plan.Expr) bool { return callsUDF(e) || plan.IsVolatile(e) })
 		return o.applyBelow(newFilter(newFilter(n.Input, early), late))
@@ -67,7 +67,7 @@ func (o *optimizer) joinUDFs(n *plan.Join) plan.Node {
 		return n
 	}
 	late, early := partition(plan.Conjuncts(n.Condition), callsUDF)
-	return o.applyBelow(newFilter(edit(n, func(n *plan.Join) { n.Condition = plan.Conjoin(early) }), late))
+	return o.applyBelow(newFilter(plan.Edit(n, func(n *plan.Join) { n.Condition = plan.Conjoin(early) }), late))
 }
 
 // applyBelow computes n's calls over the inputs that have their arguments,
@@ -100,7 +100,7 @@ func (o *optimizer) applyBelow(n plan.Node) plan.Node {
 		} else if join, ok := n.(*plan.Join); !ok {
 			n = withInput(n, apply)
 		} else {
-			n = edit(join, func(n *plan.Join) { *[]*plan.Node{&n.Left, &n.Right}[side] = apply })
+			n = plan.Edit(join, func(n *plan.Join) { *[]*plan.Node{&n.Left, &n.Right}[side] = apply })
 		}
 	}
 	return n
@@ -149,7 +149,7 @@ func (o *optimizer) windowUDFs(n *plan.Window) plan.Node {
 	if len(custom) == 0 {
 		return n
 	}
-	window := edit(n, func(n *plan.Window) { n.Calls = calls })
+	window := plan.Edit(n, func(n *plan.Window) { n.Calls = calls })
 	add := func(name string, frame plan.Frame) plan.Expr {
 		call := o.call(name).(*plan.AggregateCall) // with no argument, it cannot fail to bind
 		column := o.IDs.Define(name, call).Column

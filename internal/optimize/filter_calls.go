@@ -7,7 +7,7 @@ import "github.com/firesteel-sql/firesteel/internal/plan"
 func (o *optimizer) filterCalls(tree plan.Node) plan.Node {
 	return bottomUp(tree, func(n plan.Node) plan.Node {
 		if aggregate, ok := n.(*plan.Aggregate); ok && !anyExpr(n, plan.IsVolatile) {
-			return edit(aggregate, func(n *plan.Aggregate) { n.Aggregates = mapped(n.Aggregates, asFiltered) })
+			return plan.Edit(aggregate, func(n *plan.Aggregate) { n.Aggregates = mapped(n.Aggregates, asFiltered) })
 		}
 		return n
 	})
@@ -19,7 +19,7 @@ func asFiltered(item plan.Item) plan.Item {
 		return item
 	}
 	if c, ok := call.Args[0].(*plan.Case); ok && len(c.Conditions) == 1 && isNullLiteral(c.Else) {
-		item.Expr = edit(call, func(call *plan.AggregateCall) { call.Args, call.Filter = c.Results[:1], c.Conditions[0] })
+		item.Expr = plan.Edit(call, func(call *plan.AggregateCall) { call.Args, call.Filter = c.Results[:1], c.Conditions[0] })
 	}
 	return item
 }

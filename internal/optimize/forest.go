@@ -1,10 +1,6 @@
 package optimize
 
-import (
-	"slices"
-
-	"github.com/firesteel-sql/firesteel/internal/plan"
-)
+import "github.com/firesteel-sql/firesteel/internal/plan"
 
 // eachTree makes a rule from a rewrite of one tree. A tree is rewritten before
 // its subplans, so those that the rewrite adds are reached too.
@@ -30,7 +26,7 @@ type subplanMapper struct {
 func (m *subplanMapper) node(n plan.Node) plan.Node {
 	scan, ok := n.(*plan.SharedScan)
 	if !ok {
-		return mapSubqueries(n, m.subquery)
+		return plan.MapSubqueries(n, m.subquery)
 	}
 	shared := memoize(&m.shared, scan.Shared, func() *plan.Shared {
 		if query := m.f(scan.Shared.Query); query != scan.Shared.Query {
@@ -62,21 +58,11 @@ func memoize[K comparable, V any](cache *map[K]V, key K, compute func() V) V {
 	return value
 }
 
-// mapSubqueries applies f to each subquery in n's own expressions.
-func mapSubqueries(n plan.Node, f func(*plan.Subquery) *plan.Subquery) plan.Node {
-	return rewriteExprs(n, func(e plan.Expr) plan.Expr {
-		if subquery, ok := e.(*plan.Subquery); ok {
-			return f(subquery)
-		}
-		return e
-	})
-}
-
 func withQuery(subquery *plan.Subquery, query plan.Node) *plan.Subquery {
 	if query == subquery.Query {
 		return subquery
 	}
-	return edit(subquery, func(s *plan.Subquery) { s.Query = query })
+	return plan.Edit(subquery, func(s *plan.Subquery) { s.Query = query })
 }
 
 // rewriteExprs applies f to every part of n's own expressions, from the leaves up.
@@ -87,11 +73,6 @@ func rewriteExprs(n plan.Node, f func(plan.Expr) plan.Expr) plan.Node {
 // bottomUp applies f to every node of a tree, from the leaves up.
 func bottomUp(n plan.Node, f func(plan.Node) plan.Node) plan.Node {
 	return f(plan.MapInputs(n, func(input plan.Node) plan.Node { return bottomUp(input, f) }))
-}
-
-// anyNode reports whether match holds for a node of a tree.
-func anyNode(n plan.Node, match func(plan.Node) bool) bool {
-	return match(n) || slices.ContainsFunc(plan.Inputs(n), func(input plan.Node) bool { return anyNode(input, match) })
 }
 
 // anyExpr reports whether match holds for one of n's own expressions.

@@ -10,7 +10,7 @@ import (
 // that a later condition rejects, and those with nothing to explode. Many a job's
 // function would fail on them.
 func (o *optimizer) guardUDFs(tree plan.Node) plan.Node {
-	if !anyNode(tree, isRowByRow) {
+	if !plan.AnyNode(tree, isRowByRow) {
 		return tree
 	}
 	return o.pushFilters(bottomUp(tree, func(n plan.Node) plan.Node {
@@ -18,7 +18,7 @@ func (o *optimizer) guardUDFs(tree plan.Node) plan.Node {
 		case *plan.Filter:
 			return withInput(n, withoutNulls(n.Input, n.Condition))
 		case *plan.Join:
-			return edit(n, func(n *plan.Join) {
+			return plan.Edit(n, func(n *plan.Join) {
 				if dropsUnpairedLeft(n.Type) {
 					n.Left = withoutNulls(n.Left, n.Condition)
 				}
@@ -27,7 +27,7 @@ func (o *optimizer) guardUDFs(tree plan.Node) plan.Node {
 				}
 			})
 		case *plan.Unnest:
-			if !n.Outer && isColumn(n.List) && anyNode(n.Input, isRowByRow) {
+			if !n.Outer && isColumn(n.List) && plan.AnyNode(n.Input, isRowByRow) {
 				filled := &plan.Compare{Op: plan.Greater, Left: o.call("size", n.List), Right: &plan.Literal{Value: int32(0), Result: types.Int}}
 				return withInput(n, newFilter(n.Input, []plan.Expr{filled}))
 			}
@@ -44,7 +44,7 @@ func isRowByRow(n plan.Node) bool {
 
 // withoutNulls drops the rows of n, if it applies a UDF, that have a null which a condition rejects.
 func withoutNulls(n plan.Node, condition plan.Expr) plan.Node {
-	if condition == nil || plan.IsVolatile(condition) || !anyNode(n, isRowByRow) {
+	if condition == nil || plan.IsVolatile(condition) || !plan.AnyNode(n, isRowByRow) {
 		return n
 	}
 	var tests []plan.Expr

@@ -24,7 +24,7 @@ func (o *optimizer) limitRanks(tree plan.Node) plan.Node {
 			column, top := upperBound(conjunct)
 			i := slices.IndexFunc(window.Calls, func(c plan.WindowCall) bool { return c.Column.ID == column })
 			if i >= 0 && top > 0 && top <= mostTopRanks {
-				return withInput(n, edit(window, func(w *plan.Window) { w.Top, w.DenseTop = top, w.Calls[i].Call.Name == "dense_rank" }))
+				return withInput(n, plan.Edit(window, func(w *plan.Window) { w.Top, w.DenseTop = top, w.Calls[i].Call.Name == "dense_rank" }))
 			}
 		}
 		return n

@@ -28,7 +28,7 @@ func (o *optimizer) limitRecursions(tree plan.Node) plan.Node {
 func (o *optimizer) wanting(node plan.Node, rows int64, plain map[*plan.Shared]bool) plan.Node {
 	switch n := node.(type) {
 	case *plan.Recursion:
-		return edit(n, func(n *plan.Recursion) { n.Enough, n.MostRows = rows, -1 })
+		return plan.Edit(n, func(n *plan.Recursion) { n.Enough, n.MostRows = rows, -1 })
 	case *plan.SharedScan:
 		if plain[n.Shared] {
 			return n

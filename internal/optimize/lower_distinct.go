@@ -23,7 +23,7 @@ func isDistinct(item plan.Item) bool { return aggregateCall(item).Distinct }
 
 func (o *optimizer) lowerDistinctCalls(n *plan.Aggregate) plan.Node {
 	calls := mapped(n.Aggregates, func(item plan.Item) *plan.AggregateCall {
-		return edit(aggregateCall(item), func(c *plan.AggregateCall) { c.Distinct = c.Distinct && !c.Traits.Has(plan.Idempotent) })
+		return plan.Edit(aggregateCall(item), func(c *plan.AggregateCall) { c.Distinct = c.Distinct && !c.Traits.Has(plan.Idempotent) })
 	})
 	distinct, regular := partition(calls, func(c *plan.AggregateCall) bool { return c.Distinct })
 	if len(distinct) == 0 {
@@ -67,7 +67,7 @@ func (o *optimizer) groupTwice(n *plan.Aggregate, calls []*plan.AggregateCall) p
 // overColumns returns a call without DISTINCT or FILTER, whose arguments are
 // replaced by f, except for constants.
 func overColumns(call *plan.AggregateCall, f func(plan.Expr) plan.Expr) *plan.AggregateCall {
-	return edit(call, func(c *plan.AggregateCall) {
+	return plan.Edit(call, func(c *plan.AggregateCall) {
 		c.Distinct, c.Filter = false, nil
 		c.Args = mapped(c.Args, func(arg plan.Expr) plan.Expr {
 			if isLiteral(arg) {

@@ -66,7 +66,7 @@ func isMergeable(n *plan.Aggregate) bool {
 	return len(n.Groups) == 0 && len(n.Aggregates) > 0 && all(n.Aggregates, func(item plan.Item) bool {
 		call := aggregateCall(item)
 		return !call.Distinct && call.UDF == nil
-	}) && !anyNode(n, func(n plan.Node) bool {
+	}) && !plan.AnyNode(n, func(n plan.Node) bool {
 		_, remote := remoteScan(n)
 		return remote != nil || hasSubplans(n) || anyExpr(n, plan.IsVolatile)
 	}) && !isProjectionSensitive(n)

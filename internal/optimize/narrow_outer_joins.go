@@ -78,7 +78,7 @@ func narrowJoin(n *plan.Join, conditions []plan.Expr) plan.Node {
 	if t == n.Type && left == n.Left && right == n.Right {
 		return n
 	}
-	return edit(n, func(n *plan.Join) { n.Type, n.Left, n.Right = t, left, right })
+	return plan.Edit(n, func(n *plan.Join) { n.Type, n.Left, n.Right = t, left, right })
 }
 
 // rejectsNulls reports whether a condition is never true when all of columns are null.

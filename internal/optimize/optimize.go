@@ -91,7 +91,7 @@ type optimizer struct {
 }
 
 func (o *optimizer) run(node plan.Node, rules []rule) (plan.Node, error) {
-	o.flat = !anyNode(node, func(n plan.Node) bool {
+	o.flat = !plan.AnyNode(node, func(n plan.Node) bool {
 		join, ok := n.(*plan.Join)
 		return ok && join.Lateral || hasSubplans(n)
 	})

@@ -44,7 +44,7 @@ func (p *pruner) tree(n plan.Node) plan.Node { return p.exactly(n, n.Columns()) 
 
 func (p *pruner) exactly(n plan.Node, columns []*plan.Column) plan.Node {
 	pruned := p.node(n, plan.SetOf(columns))
-	if len(p.readers) > 0 && !is[*plan.Project](pruned) && anyNode(pruned, func(n plan.Node) bool { return is[*plan.SharedScan](n) }) {
+	if len(p.readers) > 0 && !is[*plan.Project](pruned) && plan.AnyNode(pruned, func(n plan.Node) bool { return is[*plan.SharedScan](n) }) {
 		return &plan.Project{Input: pruned, Items: plan.PassThrough(columns)} // its columns are not final yet
 	}
 	return withColumns(pruned, columns)
@@ -134,7 +134,7 @@ func trim(n plan.Node, need plan.ColumnSet) (plan.Node, plan.ColumnSet) {
 	switch original := n.(type) {
 	case *plan.Scan:
 		kept := neededPositions(original.Output, need.Add(original.Filters...))
-		return edit(original, func(n *plan.Scan) { n.Output, n.Positions = pick(n.Output, kept), pick(n.Positions, kept) }), need
+		return plan.Edit(original, func(n *plan.Scan) { n.Output, n.Positions = pick(n.Output, kept), pick(n.Positions, kept) }), need
 	case *plan.Values:
 		output, rows := trimRows(original.Output, original.Rows, need)
 		return &plan.Values{Output: output, Rows: rows}, need
@@ -150,12 +150,12 @@ func trim(n plan.Node, need plan.ColumnSet) (plan.Node, plan.ColumnSet) {
 		}
 		return &plan.Project{Input: original.Input, Items: items}, need
 	case *plan.Window:
-		n = edit(original, func(n *plan.Window) {
+		n = plan.Edit(original, func(n *plan.Window) {
 			n.Calls = filtered(n.Calls, func(c plan.WindowCall) bool { return need[c.Column.ID] })
 		})
 	case *plan.Apply:
 		if kept := neededPositions(original.Output, need); !original.Form().Replaces() {
-			n = edit(original, func(n *plan.Apply) { n.Calls, n.Output = pick(n.Calls, kept), pick(n.Output, kept) })
+			n = plan.Edit(original, func(n *plan.Apply) { n.Calls, n.Output = pick(n.Calls, kept), pick(n.Output, kept) })
 		}
 	case *plan.Aggregate:
 		aggregates := filtered(original.Aggregates, needed)

@@ -13,7 +13,7 @@ import (
 // if its table can. It changes the types of columns, so it follows the rules that
 // compare or copy expressions.
 func (o *optimizer) pruneFields(root plan.Node) plan.Node {
-	if !anyNode(root, func(n plan.Node) bool {
+	if !plan.AnyNode(root, func(n plan.Node) bool {
 		scan, ok := n.(*plan.Scan)
 		return ok && slices.ContainsFunc(scan.Output, holdsStructs)
 	}) {
@@ -60,7 +60,7 @@ func (u *usage) narrow(t *types.Type) *types.Type {
 	switch {
 	case u.whole:
 	case t.Kind == types.KindArray, t.Kind == types.KindMap:
-		return edit(t, func(t *types.Type) { t.Elem = u.narrow(t.Elem) })
+		return plan.Edit(t, func(t *types.Type) { t.Elem = u.narrow(t.Elem) })
 	case t.Kind == types.KindStruct && len(t.Fields) > 0:
 		return types.Struct(mapped(u.kept(), func(i int) types.Field {
 			field := t.Fields[i]
@@ -167,7 +167,7 @@ func (p fieldPruner) scan(n *plan.Scan) *plan.Scan {
 	repeats := len(slices.Compact(slices.Sorted(slices.Values(n.Positions)))) < len(n.Positions)
 	if narrower, ok := n.Table.(source.Narrower); ok && narrowed && !repeats {
 		if table := narrower.Narrow(schema); table != nil {
-			return edit(n, func(n *plan.Scan) { n.Table, n.Output, n.Narrowed = table, mapped(n.Output, p.column), true })
+			return plan.Edit(n, func(n *plan.Scan) { n.Table, n.Output, n.Narrowed = table, mapped(n.Output, p.column), true })
 		}
 	}
 	for _, column := range n.Output {
@@ -189,14 +189,14 @@ func (p fieldPruner) narrow(node plan.Node) plan.Node {
 			return plan.Item{Column: p.column(item.Column), Expr: item.Expr}
 		})}
 	case *plan.Unnest:
-		node = edit(n, func(n *plan.Unnest) { n.Output = mapped(n.Output, p.column) })
+		node = plan.Edit(n, func(n *plan.Unnest) { n.Output = mapped(n.Output, p.column) })
 	}
 	return plan.MapExprs(node, p.expr)
 }
 
 func (p fieldPruner) column(c *plan.Column) *plan.Column {
 	if u := p[c.ID]; u != nil && !u.whole {
-		return edit(c, func(c *plan.Column) { c.Field.Type = u.narrow(c.Field.Type) })
+		return plan.Edit(c, func(c *plan.Column) { c.Field.Type = u.narrow(c.Field.Type) })
 	}
 	return c
 }
@@ -211,10 +211,10 @@ func (p fieldPruner) expr(original plan.Expr) plan.Expr {
 		return p.column(e)
 	case *plan.Field:
 		if parent := p.path(plan.Args(original)[0]); !parent.whole {
-			return edit(e, func(e *plan.Field) { e.Index, e.Result = slices.Index(parent.kept(), e.Index), u.narrow(e.Result) })
+			return plan.Edit(e, func(e *plan.Field) { e.Index, e.Result = slices.Index(parent.kept(), e.Index), u.narrow(e.Result) })
 		}
 	case *plan.Call:
-		return edit(e, func(e *plan.Call) { e.Result = u.narrow(e.Result) })
+		return plan.Edit(e, func(e *plan.Call) { e.Result = u.narrow(e.Result) })
 	}
 	return rewritten
 }

@@ -30,7 +30,7 @@ func (o *optimizer) push(n plan.Node, conjuncts []plan.Expr) plan.Node {
 	}
 	switch n := n.(type) {
 	case *plan.Scan:
-		return edit(n, func(n *plan.Scan) { n.Filters = appendNew(n.Filters, conjuncts...) })
+		return plan.Edit(n, func(n *plan.Scan) { n.Filters = appendNew(n.Filters, conjuncts...) })
 	case *plan.Project:
 		return o.pushThrough(n, n.Items, conjuncts)
 	case *plan.Aggregate:

@@ -52,7 +52,7 @@ func (o *optimizer) pushJoin(n *plan.Join, above []plan.Expr) plan.Node {
 			left.infer(key.Left, key.Right, right.conjuncts)
 		}
 	}
-	return newFilter(edit(n, func(n *plan.Join) {
+	return newFilter(plan.Edit(n, func(n *plan.Join) {
 		n.Left, n.Right = o.push(n.Left, left.conjuncts), o.push(n.Right, right.conjuncts)
 		n.Condition = plan.Conjoin(appendNew(nil, on...))
 	}), above)

@@ -17,7 +17,7 @@ func (o *optimizer) pushLimits(tree plan.Node) plan.Node {
 }
 
 func pushLimit(n *plan.Limit) plan.Node {
-	over := func(input plan.Node) *plan.Limit { return edit(n, func(n *plan.Limit) { n.Input = input }) }
+	over := func(input plan.Node) *plan.Limit { return plan.Edit(n, func(n *plan.Limit) { n.Input = input }) }
 	needed := n.Offset + n.Count
 	bound := func(input plan.Node) plan.Node { return pushLimit(&plan.Limit{Input: input, Count: needed}) }
 	switch input := n.Input.(type) {
@@ -33,7 +33,7 @@ func pushLimit(n *plan.Limit) plan.Node {
 		if input.WithinPartitions || input.Top > 0 && input.Top < needed {
 			break
 		}
-		top := edit(input, func(n *plan.Sort) { n.Top = needed })
+		top := plan.Edit(input, func(n *plan.Sort) { n.Top = needed })
 		if n.Offset == 0 {
 			return top
 		}
@@ -47,9 +47,9 @@ func pushLimit(n *plan.Limit) plan.Node {
 	case *plan.Join:
 		switch input.Type {
 		case plan.LeftJoin, plan.SingleJoin, plan.MarkJoin:
-			return over(edit(input, func(n *plan.Join) { n.Left = bound(n.Left) }))
+			return over(plan.Edit(input, func(n *plan.Join) { n.Left = bound(n.Left) }))
 		case plan.RightJoin:
-			return over(edit(input, func(n *plan.Join) { n.Right = bound(n.Right) }))
+			return over(plan.Edit(input, func(n *plan.Join) { n.Right = bound(n.Right) }))
 		default:
 		}
 	}

@@ -15,7 +15,7 @@ func (o *optimizer) pushRemoteFilters(tree plan.Node) plan.Node {
 		if table == nil || !all(scan.Filters, isDeterministic) {
 			return n
 		}
-		return edit(scan, func(n *plan.Scan) { n.Table, n.Filters = table.Where(scan) })
+		return plan.Edit(scan, func(n *plan.Scan) { n.Table, n.Filters = table.Where(scan) })
 	})
 }
 
@@ -24,7 +24,7 @@ func (o *optimizer) pushRemoteFilters(tree plan.Node) plan.Node {
 func (o *optimizer) pushRemoteWork(tree plan.Node) plan.Node {
 	return bottomUp(tree, func(n plan.Node) plan.Node {
 		selecting := func(scan *plan.Scan, table pushdown.Table, limit int64) plan.Node {
-			return edit(scan, func(n *plan.Scan) { n.Table = table.Select(n.Positions, limit) })
+			return plan.Edit(scan, func(n *plan.Scan) { n.Table = table.Select(n.Positions, limit) })
 		}
 		switch n := n.(type) {
 		case *plan.Scan:

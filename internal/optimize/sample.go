@@ -23,7 +23,7 @@ type sampleKey struct {
 	table       source.Table
 }
 
-func canSample(filter plan.Expr) bool { return isHarmless(filter) && !plan.Any(filter, isSubquery) }
+func canSample(filter plan.Expr) bool { return isHarmless(filter) && !plan.HasSubquery(filter) }
 
 // sample measures the share of a scan's rows that satisfy filters.
 func (o *optimizer) sample(n *plan.Scan, filters []plan.Expr) (share float64, ok bool) {

@@ -36,7 +36,7 @@ func (o *optimizer) shareSubplans(root plan.Node) plan.Node {
 // findTwins returns the copies of a subplan that is worth sharing, or nil. It
 // looks at enclosing subplans first.
 func (o *optimizer) findTwins(root plan.Node) []plan.Node {
-	if o.flat && !anyNode(root, func(n plan.Node) bool { return len(plan.Inputs(n)) > 1 }) {
+	if o.flat && !plan.AnyNode(root, func(n plan.Node) bool { return len(plan.Inputs(n)) > 1 }) {
 		return nil
 	}
 	var candidates []plan.Node

@@ -56,7 +56,7 @@ func (o *optimizer) simplifyHead(e plan.Expr) plan.Expr {
 		}
 		if get, ok := e.Input.(*plan.Call); ok && get.UDF == nil && get.Name == "variant_get" && get.Result.Kind == types.KindVariant {
 			// v:a::int need not make a variant of a.
-			return edit(get, func(get *plan.Call) { get.Result, get.Mode, get.Settings = e.To, e.Mode, e.Settings })
+			return plan.Edit(get, func(get *plan.Call) { get.Result, get.Mode, get.Settings = e.To, e.Mode, e.Settings })
 		}
 	case *plan.Call:
 		if e.Traits.Has(plan.Strict) && slices.ContainsFunc(e.Args, isNullLiteral) {

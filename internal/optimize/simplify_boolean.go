@@ -31,7 +31,7 @@ func simplifyOr(e *plan.Or) plan.Expr {
 	if slices.Equal(terms, e.Args) {
 		return e
 	}
-	return disjoin(terms)
+	return plan.Disjoin(terms)
 }
 
 // liveTerms returns the terms that matter in an AND, which false decides, or an
@@ -93,7 +93,7 @@ func factorOr(terms []plan.Expr) plan.Expr {
 		}
 		rest[i] = plan.Conjoin(own)
 	}
-	return plan.Conjoin(append(common, disjoin(rest)))
+	return plan.Conjoin(append(common, plan.Disjoin(rest)))
 }
 
 // opposites holds the negation of each comparison; Spark's order is total, NaN included.

@@ -67,38 +67,38 @@ func mapDefined(n plan.Node, f func(*plan.Column) *plan.Column) plan.Node {
 	}
 	switch n := n.(type) {
 	case *plan.Scan:
-		return edit(n, func(n *plan.Scan) { n.Output = mapped(n.Output, f) })
+		return plan.Edit(n, func(n *plan.Scan) { n.Output = mapped(n.Output, f) })
 	case *plan.Values:
-		return edit(n, func(n *plan.Values) { n.Output = mapped(n.Output, f) })
+		return plan.Edit(n, func(n *plan.Values) { n.Output = mapped(n.Output, f) })
 	case *plan.Range:
-		return edit(n, func(n *plan.Range) { n.Output = f(n.Output) })
+		return plan.Edit(n, func(n *plan.Range) { n.Output = f(n.Output) })
 	case *plan.SharedScan:
-		return edit(n, func(n *plan.SharedScan) { n.Output = mapped(n.Output, f) })
+		return plan.Edit(n, func(n *plan.SharedScan) { n.Output = mapped(n.Output, f) })
 	case *plan.Expand:
-		return edit(n, func(n *plan.Expand) { n.Output = mapped(n.Output, f) })
+		return plan.Edit(n, func(n *plan.Expand) { n.Output = mapped(n.Output, f) })
 	case *plan.Recursion:
-		return edit(n, func(n *plan.Recursion) { n.Output = mapped(n.Output, f) })
+		return plan.Edit(n, func(n *plan.Recursion) { n.Output = mapped(n.Output, f) })
 	case *plan.LastRound:
-		return edit(n, func(n *plan.LastRound) { n.Output = mapped(n.Output, f) })
+		return plan.Edit(n, func(n *plan.LastRound) { n.Output = mapped(n.Output, f) })
 	case *plan.Union:
-		return edit(n, func(n *plan.Union) { n.Output = mapped(n.Output, f) })
+		return plan.Edit(n, func(n *plan.Union) { n.Output = mapped(n.Output, f) })
 	case *plan.Project:
-		return edit(n, func(n *plan.Project) { n.Items = items(n.Items) })
+		return plan.Edit(n, func(n *plan.Project) { n.Items = items(n.Items) })
 	case *plan.Aggregate:
-		return edit(n, func(n *plan.Aggregate) { n.Groups, n.Aggregates = items(n.Groups), items(n.Aggregates) })
+		return plan.Edit(n, func(n *plan.Aggregate) { n.Groups, n.Aggregates = items(n.Groups), items(n.Aggregates) })
 	case *plan.Apply:
-		return edit(n, func(n *plan.Apply) { n.Output = mapped(n.Output, f) })
+		return plan.Edit(n, func(n *plan.Apply) { n.Output = mapped(n.Output, f) })
 	case *plan.Unnest:
-		return edit(n, func(n *plan.Unnest) { n.Output = mapped(n.Output, f) })
+		return plan.Edit(n, func(n *plan.Unnest) { n.Output = mapped(n.Output, f) })
 	case *plan.Window:
-		return edit(n, func(n *plan.Window) {
+		return plan.Edit(n, func(n *plan.Window) {
 			n.Calls = mapped(n.Calls, func(c plan.WindowCall) plan.WindowCall {
 				return plan.WindowCall{Column: f(c.Column), Call: c.Call, Frame: c.Frame}
 			})
 		})
 	case *plan.Join:
 		if n.Mark != nil {
-			return edit(n, func(n *plan.Join) { n.Mark = f(n.Mark) })
+			return plan.Edit(n, func(n *plan.Join) { n.Mark = f(n.Mark) })
 		}
 	}
 	return n

@@ -31,7 +31,7 @@ func sinkWindow(upper *plan.Window, n plan.Node) plan.Node {
 	switch n := n.(type) {
 	case *plan.Window:
 		if n.SortsLike(upper) {
-			return edit(n, func(n *plan.Window) { n.Calls = slices.Concat(n.Calls, upper.Calls) })
+			return plan.Edit(n, func(n *plan.Window) { n.Calls = slices.Concat(n.Calls, upper.Calls) })
 		}
 	case *plan.Project:
 		if input := sinkWindow(upper, n.Input); input != nil {
@@ -98,7 +98,7 @@ func (o *optimizer) partitionByCorrelation(n, input plan.Node, conditions []plan
 // partitioned applies a limit or a window to the rows of input with each value of keys.
 func (o *optimizer) partitioned(n, input plan.Node, keys []plan.Expr) plan.Node {
 	if window, ok := n.(*plan.Window); ok {
-		return edit(window, func(n *plan.Window) { n.Input, n.Partition = input, slices.Concat(keys, n.Partition) })
+		return plan.Edit(window, func(n *plan.Window) { n.Input, n.Partition = input, slices.Concat(keys, n.Partition) })
 	}
 	limit := n.(*plan.Limit)
 	if limit.FromEnd {

@@ -22,8 +22,6 @@ var (
 
 	errNumberRange = sqlerr.Define("INVALID_NUMERIC_LITERAL_RANGE", "22003", sqlerr.Parse,
 		"The number <rawStrippedQualifier> is outside the range of <typeName>, <minValue> to <maxValue>.")
-	errPrecision = sqlerr.Define("DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION", "22003", sqlerr.Arithmetic,
-		"Decimal precision <precision> exceeds max precision <maxPrecision>.")
 	errScale = sqlerr.Define("_LEGACY_ERROR_TEMP_1228", "42000", sqlerr.Parse,
 		"A decimal's scale, <scale>, cannot be greater than its precision, <precision>.")
 	errTypedLiteral = sqlerr.Define("INVALID_TYPED_LITERAL", "42604", sqlerr.Parse,

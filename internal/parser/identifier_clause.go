@@ -6,6 +6,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
 var errNameParts = sqlerr.Define("IDENTIFIER_TOO_MANY_NAME_PARTS", "42601", sqlerr.Analysis,
@@ -124,7 +125,7 @@ func (p *parser) plainName() []string {
 // refuseLongName fails at a dot inside a clause, where one part was expected.
 func (p *parser) refuseLongName() {
 	if p.is(".") && p.source(p.token()) != "." {
-		p.fail(errNameParts.New("identifier", quotedName(p.spelled[&p.tokens[p.at-1]].rest), "limit", "1"), p.at)
+		p.fail(errNameParts.New("identifier", types.QuoteName(p.spelled[&p.tokens[p.at-1]].rest...), "limit", "1"), p.at)
 	}
 }
 
@@ -138,7 +139,7 @@ func (p *parser) spelledExpression() ast.Expr {
 	case !p.is("("):
 		return &ast.Spelled{Pos: p.from(start), Name: &ast.Name{Pos: p.from(start), Parts: name}}
 	case len(name) > 3:
-		p.fail(errNameParts.New("identifier", quotedName(name), "limit", "2"), start)
+		p.fail(errNameParts.New("identifier", types.QuoteName(name...), "limit", "2"), start)
 	}
 	return p.functionCall(start, name)
 }

@@ -80,13 +80,9 @@ func (p *parser) outOfRange(start int, text string, t *types.Type, lowest, highe
 func (p *parser) decimal(start int, text string) ast.Expr {
 	unscaled, precision, scale, ok := decimal.Parse(text)
 	if !ok {
-		p.tooPrecise(start, precision)
+		p.fail(types.TooPrecise(precision), start)
 	}
 	return p.literal(start, types.Decimal(precision, scale), unscaled)
-}
-
-func (p *parser) tooPrecise(start, precision int) {
-	p.fail(errPrecision.New("precision", strconv.Itoa(precision), "maxPrecision", strconv.Itoa(types.MaxPrecision)), start)
 }
 
 // integer parses the digits in a place such as DECIMAL(10).

@@ -134,7 +134,7 @@ func TestLimits(t *testing.T) {
 }
 
 func TestSplit(t *testing.T) {
-	got := parser.Split("-- one;\nselect ';' /* ; */, `;`;;\n set a=b\n; select /* unclosed;")
+	got := split("-- one;\nselect ';' /* ; */, `;`;;\n set a=b\n; select /* unclosed;")
 	if want := []string{"select ';' /* ; */, `;`", "set a=b", "select /* unclosed;"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -147,7 +147,7 @@ func TestSplitKeepsABlockWhole(t *testing.T) {
 		"begin l: begin if a then begin end; end if; end l; case when a then select 1; end case; end",
 		"begin declare exit handler for not found begin select 1; end; repeat select 2; until a end repeat; end",
 	} {
-		if got, want := parser.Split(block+"; select 1 as end; "+block), []string{block, "select 1 as end", block}; !slices.Equal(got, want) {
+		if got, want := split(block+"; select 1 as end; "+block), []string{block, "select 1 as end", block}; !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -171,7 +171,7 @@ func FuzzStatement(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, sql string) {
-		parser.Split(sql)
+		split(sql)
 		statement, err := parser.Statement(sql)
 		if err != nil {
 			if condition(err) == "INTERNAL_ERROR" || !strings.Contains(err.Error(), "== SQL") {
@@ -185,4 +185,12 @@ func FuzzStatement(f *testing.F) {
 			}
 		})
 	})
+}
+
+func split(script string) []string {
+	var statements []string
+	for _, statement := range parser.Pieces(script) {
+		statements = append(statements, statement)
+	}
+	return statements
 }

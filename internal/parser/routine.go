@@ -44,7 +44,7 @@ func (p *parser) functionStatement() ast.Statement {
 		if temporary := p.acceptAny("TEMPORARY", "TEMP"); p.accept("FUNCTION") {
 			drop := &ast.DropFunction{Temporary: temporary, IfExists: p.accept("IF", "EXISTS"), Name: p.qualifiedName()}
 			if temporary && len(drop.Name) > 1 {
-				p.fail(errMultiPartName.New("statement", "DROP TEMPORARY FUNCTION", "name", quotedName(drop.Name)), start)
+				p.fail(errMultiPartName.New("statement", "DROP TEMPORARY FUNCTION", "name", types.QuoteName(drop.Name...)), start)
 			}
 			return drop
 		}
@@ -61,7 +61,7 @@ func (p *parser) createFunction(start int, create *ast.CreateFunction) ast.State
 	case create.Temporary && create.IfNotExists:
 		p.fail(errTemporaryIfAbsent.New(), start)
 	case create.Temporary && len(create.Name) > 2:
-		p.fail(errMultiPartName.New("statement", "CREATE TEMPORARY FUNCTION", "name", quotedName(create.Name)), start)
+		p.fail(errMultiPartName.New("statement", "CREATE TEMPORARY FUNCTION", "name", types.QuoteName(create.Name...)), start)
 	case create.Temporary && len(create.Name) > 1:
 		p.fail(errTemporaryDatabase.New("database", types.Quote(create.Name[0])), start)
 	case p.is("AS"):

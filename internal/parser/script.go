@@ -79,9 +79,9 @@ func (p *parser) misplacedDeclaration(inBlock bool) {
 	case kind == "CONDITION":
 		p.fail(errConditionPlace.New("conditionName", types.Quote(strings.ToUpper(p.identifier()))), start)
 	case inBlock:
-		p.fail(errVariableLate.New("varName", quotedName(p.declare().Names[0])), start)
+		p.fail(errVariableLate.New("varName", types.QuoteName(p.declare().Names[0]...)), start)
 	}
-	p.fail(errVariablePlace.New("varName", quotedName(p.declare().Names[0])), start)
+	p.fail(errVariablePlace.New("varName", types.QuoteName(p.declare().Names[0]...)), start)
 }
 
 func (p *parser) scriptStatement() ast.Statement {

@@ -2,17 +2,8 @@ package parser
 
 import "iter"
 
-// Split cuts a script at the semicolons outside quotes, comments and BEGIN … END.
-// Each piece runs from a statement's first token to its last; none is empty.
-func Split(script string) []string {
-	var statements []string
-	for _, statement := range Pieces(script) {
-		statements = append(statements, statement)
-	}
-	return statements
-}
-
-// Pieces yields what [Split] returns, each with its offset in the script.
+// Pieces cuts a script at the semicolons outside quotes, comments and BEGIN … END, and
+// yields each piece with its offset. It runs from a statement's first token to its last.
 func Pieces(script string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		start, end := -1, 0

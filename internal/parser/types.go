@@ -76,7 +76,7 @@ func (p *parser) simpleType(start int, name string, sizes []int) *types.Type {
 			p.fail(errScale.New("precision", strconv.Itoa(size[0]), "scale", strconv.Itoa(size[1])), start)
 		}
 		if size[0] > types.MaxPrecision {
-			p.tooPrecise(start, size[0])
+			p.fail(types.TooPrecise(size[0]), start)
 		}
 		return types.Decimal(size[0], size[1])
 	case (name == "CHAR" || name == "CHARACTER" || name == "VARCHAR") && len(sizes) <= 1:
@@ -198,4 +198,23 @@ func (p *parser) intervalField() types.IntervalField {
 	}
 	p.advance()
 	return types.IntervalField(field)
+}
+
+// spatialType reads the reference system of GEOMETRY or GEOGRAPHY.
+func (p *parser) spatialType(start int, name string) *types.Type {
+	t := &types.Type{Kind: types.KindGeometry, SRID: types.AnySRID}
+	if name == "GEOGRAPHY" {
+		t.Kind = types.KindGeography
+	}
+	if !p.accept("(") {
+		p.fail(errType.New("typeName", `"`+name+`"`), start)
+	}
+	if !p.accept("ANY") {
+		t.SRID = p.integer()
+		if err := types.CheckSRID(t.Kind, t.SRID); err != nil {
+			p.fail(err, start)
+		}
+	}
+	p.expect(")")
+	return t
 }

@@ -1,25 +1,14 @@
 package parser
 
 import (
-	"strings"
-
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
-	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
 var errUntypedVariable = invalidSyntax("VARIABLE_TYPE_OR_DEFAULT_REQUIRED", "A variable needs a type or a default.")
 
 func invalidSyntax(subclass, template string) sqlerr.Condition {
 	return sqlerr.Define("INVALID_SQL_SYNTAX."+subclass, "42000", sqlerr.Parse, template)
-}
-
-func quotedName(parts []string) string {
-	quoted := make([]string, len(parts))
-	for i, part := range parts {
-		quoted[i] = types.Quote(part)
-	}
-	return strings.Join(quoted, ".")
 }
 
 // proceduralStatement parses a statement about variables or functions. It returns nil for any other.

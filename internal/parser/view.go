@@ -5,6 +5,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
 var errTemporarySchemaMode = sqlerr.Define("UNSUPPORTED_FEATURE.TEMPORARY_VIEW_WITH_SCHEMA_BINDING_MODE", "0A000", sqlerr.Parse,
@@ -17,7 +18,7 @@ func (p *parser) temporaryView(start int, view *ast.CreateView) ast.Statement {
 	at := p.at
 	name := p.qualifiedName()
 	if view.Name = name[0]; len(name) > 1 {
-		p.fail(errViewName.New("actualName", quotedName(name)), at)
+		p.fail(errViewName.New("actualName", types.QuoteName(name...)), at)
 	}
 	if p.is("USING") || p.is("(") && p.afterBrackets(0).key == "USING" {
 		view.Query = p.viewOfFiles()

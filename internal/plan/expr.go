@@ -151,6 +151,8 @@ const (
 	Bulky
 	// Salted: equal arguments give different results of the same meaning, so rows must not share one.
 	Salted
+	// DivisorFirst: a Strict call that evaluates its second argument before its first, as Spark's divisions do.
+	DivisorFirst
 )
 
 // Has reports whether t includes trait.
@@ -228,4 +230,12 @@ func Conjoin(conjuncts []Expr) Expr {
 		return conjuncts[0]
 	}
 	return &And{Args: conjuncts}
+}
+
+// Disjoin returns the OR of at least one term.
+func Disjoin(terms []Expr) Expr {
+	if len(terms) == 1 {
+		return terms[0]
+	}
+	return &Or{Args: terms}
 }

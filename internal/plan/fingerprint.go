@@ -113,7 +113,7 @@ func (t *tracer) node(n Node) {
 	switch n := n.(type) {
 	case *Recursion:
 		t.bind(loopID(n.Loop))
-		t.value(reflect.ValueOf(edit(n, func(n *Recursion) { n.Loop = 0 })).Elem())
+		t.value(reflect.ValueOf(Edit(n, func(n *Recursion) { n.Loop = 0 })).Elem())
 	case *Observe:
 		for _, item := range n.Aggregates {
 			t.bind(item.Column.ID)

@@ -265,7 +265,7 @@ func (c *Column) AsNullable() *Column {
 	if c.Nullable() {
 		return c
 	}
-	return edit(c, func(c *Column) { c.Field.Nullable = true })
+	return Edit(c, func(c *Column) { c.Field.Nullable = true })
 }
 
 // ItemColumns returns the columns that items give.

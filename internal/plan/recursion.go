@@ -28,22 +28,6 @@ type (
 func (n *Recursion) Columns() []*Column { return n.Output }
 func (n *LastRound) Columns() []*Column { return n.Output }
 
-// Subplans returns the shared subplan or the subqueries that n itself refers to.
-func Subplans(n Node) (trees []Node) {
-	if scan, ok := n.(*SharedScan); ok {
-		return []Node{scan.Shared.Query}
-	}
-	for _, e := range Exprs(n) {
-		Any(e, func(e Expr) bool {
-			if subquery, ok := e.(*Subquery); ok {
-				trees = append(trees, subquery.Query)
-			}
-			return false
-		})
-	}
-	return trees
-}
-
 // RoundReaders returns a test of whether a plan's rows depend on the last round of a loop.
 func RoundReaders(loop int) (reads func(Node) bool) {
 	known := map[Node]bool{}

@@ -1,5 +1,7 @@
 package plan
 
+import "slices"
+
 // Inputs returns n's direct inputs, which the caller must not change. Shared
 // subplans and subqueries are not among them.
 func Inputs(n Node) []Node {
@@ -46,35 +48,35 @@ func MapInputs(n Node, f func(Node) Node) Node {
 	}
 	switch n := n.(type) {
 	case *Project:
-		return edit(n, func(n *Project) { n.Input = inputs[0] })
+		return Edit(n, func(n *Project) { n.Input = inputs[0] })
 	case *Filter:
-		return edit(n, func(n *Filter) { n.Input = inputs[0] })
+		return Edit(n, func(n *Filter) { n.Input = inputs[0] })
 	case *Join:
-		return edit(n, func(n *Join) { n.Left, n.Right = inputs[0], inputs[1] })
+		return Edit(n, func(n *Join) { n.Left, n.Right = inputs[0], inputs[1] })
 	case *Aggregate:
-		return edit(n, func(n *Aggregate) { n.Input = inputs[0] })
+		return Edit(n, func(n *Aggregate) { n.Input = inputs[0] })
 	case *Expand:
-		return edit(n, func(n *Expand) { n.Input = inputs[0] })
+		return Edit(n, func(n *Expand) { n.Input = inputs[0] })
 	case *Replicate:
-		return edit(n, func(n *Replicate) { n.Input = inputs[0] })
+		return Edit(n, func(n *Replicate) { n.Input = inputs[0] })
 	case *Sort:
-		return edit(n, func(n *Sort) { n.Input = inputs[0] })
+		return Edit(n, func(n *Sort) { n.Input = inputs[0] })
 	case *Window:
-		return edit(n, func(n *Window) { n.Input = inputs[0] })
+		return Edit(n, func(n *Window) { n.Input = inputs[0] })
 	case *Unnest:
-		return edit(n, func(n *Unnest) { n.Input = inputs[0] })
+		return Edit(n, func(n *Unnest) { n.Input = inputs[0] })
 	case *Apply:
-		return edit(n, func(n *Apply) { n.Input = inputs[0] })
+		return Edit(n, func(n *Apply) { n.Input = inputs[0] })
 	case *Observe:
-		return edit(n, func(n *Observe) { n.Input = inputs[0] })
+		return Edit(n, func(n *Observe) { n.Input = inputs[0] })
 	case *Limit:
-		return edit(n, func(n *Limit) { n.Input = inputs[0] })
+		return Edit(n, func(n *Limit) { n.Input = inputs[0] })
 	case *Recursion:
-		return edit(n, func(n *Recursion) { n.Anchor, n.Step = inputs[0], inputs[1] })
+		return Edit(n, func(n *Recursion) { n.Anchor, n.Step = inputs[0], inputs[1] })
 	case *Union:
-		return edit(n, func(n *Union) { n.Inputs = inputs })
+		return Edit(n, func(n *Union) { n.Inputs = inputs })
 	case *Repartition:
-		return edit(n, func(n *Repartition) { n.Input = inputs[0] })
+		return Edit(n, func(n *Repartition) { n.Input = inputs[0] })
 	}
 	return n
 }
@@ -95,7 +97,7 @@ func MapExprs(n Node, f func(Expr) Expr) Node {
 	var mapped Node
 	switch n := n.(type) {
 	case *Scan:
-		mapped = edit(n, func(n *Scan) { n.Filters = m.list(n.Filters) })
+		mapped = Edit(n, func(n *Scan) { n.Filters = m.list(n.Filters) })
 	case *Values:
 		mapped = &Values{n.Output, m.rows(n.Rows)}
 	case *Project:
@@ -103,28 +105,28 @@ func MapExprs(n Node, f func(Expr) Expr) Node {
 	case *Filter:
 		mapped = &Filter{n.Input, m.one(n.Condition)}
 	case *Join:
-		mapped = edit(n, func(n *Join) {
+		mapped = Edit(n, func(n *Join) {
 			n.Keys, _ = mapSlice(n.Keys, func(k JoinKey) JoinKey { return JoinKey{m.one(k.Left), m.one(k.Right), k.NullSafe} })
 			n.Condition, n.Test = m.one(n.Condition), m.one(n.Test)
 		})
 	case *Aggregate:
-		mapped = edit(n, func(n *Aggregate) { n.Groups, n.Aggregates = m.items(n.Groups), m.items(n.Aggregates) })
+		mapped = Edit(n, func(n *Aggregate) { n.Groups, n.Aggregates = m.items(n.Groups), m.items(n.Aggregates) })
 	case *Observe:
-		mapped = edit(n, func(n *Observe) { n.Aggregates = m.items(n.Aggregates) })
+		mapped = Edit(n, func(n *Observe) { n.Aggregates = m.items(n.Aggregates) })
 	case *Expand:
 		mapped = &Expand{n.Input, n.Output, m.rows(n.Rows)}
 	case *Replicate:
 		mapped = &Replicate{n.Input, m.one(n.Times)}
 	case *Sort:
-		mapped = edit(n, func(n *Sort) { n.Keys = m.sortKeys(n.Keys) })
+		mapped = Edit(n, func(n *Sort) { n.Keys = m.sortKeys(n.Keys) })
 	case *Window:
 		mapped = m.window(n)
 	case *Unnest:
-		mapped = edit(n, func(n *Unnest) { n.List = m.one(n.List) })
+		mapped = Edit(n, func(n *Unnest) { n.List = m.one(n.List) })
 	case *Apply:
-		mapped = edit(n, func(n *Apply) { n.Args = m.list(n.Args) })
+		mapped = Edit(n, func(n *Apply) { n.Args = m.list(n.Args) })
 	case *Repartition:
-		mapped = edit(n, func(n *Repartition) { n.Hash, n.Range = m.one(n.Hash), m.sortKeys(n.Range) })
+		mapped = Edit(n, func(n *Repartition) { n.Hash, n.Range = m.one(n.Hash), m.sortKeys(n.Range) })
 	}
 	if !m.changed {
 		return n
@@ -167,4 +169,50 @@ func (m *exprMapper) rows(rows [][]Expr) [][]Expr {
 		mapped[i] = m.list(row)
 	}
 	return mapped
+}
+
+// Subplans returns the shared subplan or the subqueries that n itself refers to.
+func Subplans(n Node) (trees []Node) {
+	if scan, ok := n.(*SharedScan); ok {
+		return []Node{scan.Shared.Query}
+	}
+	for _, e := range Exprs(n) {
+		Any(e, func(e Expr) bool {
+			if subquery, ok := e.(*Subquery); ok {
+				trees = append(trees, subquery.Query)
+			}
+			return false
+		})
+	}
+	return trees
+}
+
+// Walk visits each node of some trees, their shared subplans and their subqueries
+// once, in an order that depends on their shape alone. It skips a nil tree.
+func Walk(visit func(Node), trees ...Node) {
+	seen := map[Node]bool{nil: true}
+	for pending := slices.Clone(trees); len(pending) > 0; pending = pending[1:] {
+		if n := pending[0]; !seen[n] {
+			seen[n] = true
+			visit(n)
+			pending = append(append(pending, Inputs(n)...), Subplans(n)...)
+		}
+	}
+}
+
+// AnyNode reports whether match holds for a node of a tree, outside its subplans.
+func AnyNode(n Node, match func(Node) bool) bool {
+	return match(n) || slices.ContainsFunc(Inputs(n), func(input Node) bool { return AnyNode(input, match) })
+}
+
+// MapSubqueries applies f to each subquery in n's own expressions.
+func MapSubqueries(n Node, f func(*Subquery) *Subquery) Node {
+	return MapExprs(n, func(e Expr) Expr {
+		return Rewrite(e, func(e Expr) Expr {
+			if subquery, ok := e.(*Subquery); ok {
+				return f(subquery)
+			}
+			return e
+		})
+	})
 }

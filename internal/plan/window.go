@@ -68,7 +68,7 @@ func (m *exprMapper) window(n *Window) *Window {
 		c.Frame.Lower.Value, c.Frame.Upper.Value = m.one(c.Frame.Lower.Value), m.one(c.Frame.Upper.Value)
 		return c
 	})
-	return edit(n, func(n *Window) { n.Partition, n.Order, n.Calls = m.list(n.Partition), m.sortKeys(n.Order), calls })
+	return Edit(n, func(n *Window) { n.Partition, n.Order, n.Calls = m.list(n.Partition), m.sortKeys(n.Order), calls })
 }
 
 func (p *printer) window(n *Window) string {

@@ -210,7 +210,7 @@ func (s *scope) addKey(key value) (int, error) {
 	case a.hasGrouping(key.expr):
 		return 0, errGroupingWithoutSets.New()
 	case t.Contains(isVariant):
-		return 0, errGroupByType.New("sqlExpr", quoteExpr(key.label), "dataType", quoteType(t))
+		return 0, errGroupByType.New("sqlExpr", quoteExpr(key.label), "dataType", types.QuoteType(t))
 	}
 	if i := a.keyIndex(key.expr); i >= 0 {
 		return i, nil

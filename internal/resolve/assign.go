@@ -81,7 +81,7 @@ func (a assignment) arranged(from, to *types.Type, path string) (*types.Type, er
 			return from, err
 		}
 		if !assignable(from, to) || a.policy() == "STRICT" && (from.Kind == types.KindNull || !coerce.IsUpcast(from, to)) {
-			return nil, errUnsafeCast.New("tableName", a.table, "colName", path, "srcType", quoteType(from), "targetType", quoteType(to))
+			return nil, errUnsafeCast.New("tableName", a.table, "colName", path, "srcType", types.QuoteType(from), "targetType", types.QuoteType(to))
 		}
 		return from, nil
 	}
@@ -180,7 +180,7 @@ func (r *resolver) defaultOf(column types.Field, statement string) (plan.Expr, e
 	case !isConstant(v.expr):
 		return nil, errDefaultSubquery.New(params...)
 	}
-	mismatch := errDefaultType.New(append(params, "expectedType", quoteType(column.Type), "actualType", quoteType(v.expr.Type()))...)
+	mismatch := errDefaultType.New(append(params, "expectedType", types.QuoteType(column.Type), "actualType", types.QuoteType(v.expr.Type()))...)
 	e, err := assignment{resolver: r}.assign(v.expr, column)
 	if err != nil && v.expr.Type().Kind == types.KindString && !column.Type.IsNested() && column.Type.Kind != types.KindBoolean {
 		e, err = cast.New(v.expr, column.Type, plan.ANSI, r.settings(), sqlerr.Span{})

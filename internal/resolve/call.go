@@ -29,7 +29,7 @@ func (s *scope) call(e *ast.Call) (value, error) {
 	}
 	switch {
 	case name == "range" || name == "sql_keywords": // they stand only in FROM
-		return value{}, errUnresolvedRoutine.New("routineName", quoteName(e.Name), "searchPath", searchPath)
+		return value{}, function.ErrUnknown.New("routineName", types.QuoteName(e.Name...), "searchPath", searchPath)
 	case name == "grouping" || name == "grouping_id":
 		return s.grouping(name, e)
 	case isTimeWindow(name):
@@ -88,12 +88,12 @@ func rowLabel(t *types.Type, fields []value) string {
 }
 
 func unsupportedSyntax(name, syntax string) error {
-	return errFunctionSyntax.New("prettyName", types.Quote(name), "syntax", syntax)
+	return function.ErrSyntax.New("prettyName", types.Quote(name), "syntax", syntax)
 }
 
 func functionName(parts []string) (string, error) {
 	if len(parts) > 1 {
-		return "", errUnresolvedRoutine.New("routineName", quoteName(parts),
+		return "", function.ErrUnknown.New("routineName", types.QuoteName(parts...),
 			"searchPath", searchPath)
 	}
 	return strings.ToLower(parts[0]), nil

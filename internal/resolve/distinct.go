@@ -73,9 +73,9 @@ func checkSetTypes(columns []*attribute) error {
 	for _, a := range columns {
 		switch t := a.column.Type(); {
 		case t.Contains(isMap):
-			return errSetOnMap.New("colName", types.Quote(a.name()), "dataType", quoteType(t))
+			return errSetOnMap.New("colName", types.Quote(a.name()), "dataType", types.QuoteType(t))
 		case t.Contains(isVariant):
-			return errSetOnVariant.New("colName", types.Quote(a.name()), "dataType", quoteType(t))
+			return errSetOnVariant.New("colName", types.Quote(a.name()), "dataType", types.QuoteType(t))
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
@@ -30,8 +31,6 @@ var (
 		"The column <name> was taken from a DataFrame that this one is not built on.")
 	errColumnAmongFields = analysis("_LEGACY_ERROR_TEMP_1201", "42703",
 		"Cannot resolve column name \"<colName>\" among (<fieldNames>).")
-	errColumnExists = analysis("COLUMN_ALREADY_EXISTS", "42711",
-		"The column <columnName> already exists.")
 	errMissingAttributes = analysis("MISSING_ATTRIBUTES.RESOLVED_ATTRIBUTE_MISSING_FROM_INPUT", "XX000",
 		"<operator> cannot read <missingAttributes>: its input has <input>.")
 	errFieldNotFound = analysis("FIELD_NOT_FOUND", "42704",
@@ -88,18 +87,8 @@ var (
 
 // Calls.
 var (
-	errUnresolvedRoutine = analysis("UNRESOLVED_ROUTINE", "42883",
-		"There is no function called <routineName> in <searchPath>.")
-	errArgumentCount = analysis("WRONG_NUM_ARGS.WITHOUT_SUGGESTION", "42605",
-		"<functionName> takes <expectedNum> arguments, not <actualNum>.")
-	errInputType = analysis("UNEXPECTED_INPUT_TYPE", "42K09",
-		"The <paramIndex> argument of <functionName> must be <requiredType>, but <inputSql> is <inputType>.")
-	errNonFoldable = analysis("NON_FOLDABLE_ARGUMENT", "42K08",
-		"The <paramName> argument of <funcName> must be a constant <paramType>.")
 	errFunctionCall = analysis("FAILED_FUNCTION_CALL", "38000",
 		"<funcName> needs a step other than 0 and a positive number of partitions.")
-	errFunctionSyntax = analysis("INVALID_SQL_SYNTAX.FUNCTION_WITH_UNSUPPORTED_SYNTAX", "42000",
-		"The function <prettyName> does not support <syntax>.")
 	errUnsupportedExpr = analysis("UNSUPPORTED_EXPR_FOR_OPERATOR", "42K0E",
 		"An aggregate function cannot be used here: <invalidExprSqls>.")
 	errVolatileExpression = analysis("INVALID_NON_DETERMINISTIC_EXPRESSIONS", "42K0E",
@@ -220,23 +209,14 @@ var (
 		"VALUES cannot hold a subquery.")
 )
 
-func wrongArgumentCount(function, expected string, actual int) error {
-	return errArgumentCount.New("functionName", types.Quote(function), "expectedNum", expected, "actualNum", strconv.Itoa(actual))
+func wrongArgumentCount(name, expected string, actual int) error {
+	return function.ErrArgumentCount.New("functionName", types.Quote(name), "expectedNum", expected, "actualNum", strconv.Itoa(actual))
 }
 
 // These print the parameters of errors as Spark does.
 
-func quoteName(parts []string) string { return strings.Join(mapped(parts, types.Quote), ".") }
-func quoteExpr(label string) string   { return `"` + label + `"` }
-func quoteType(t *types.Type) string  { return `"` + t.SQL() + `"` }
+func quoteExpr(label string) string { return `"` + label + `"` }
 
 func quoteColumns(attributes []*attribute) string {
 	return strings.Join(mapped(attributes, func(a *attribute) string { return types.Quote(a.name()) }), ", ")
-}
-
-func ordinalWord(index int) string {
-	if words := [...]string{"first", "second", "third"}; index < len(words) {
-		return words[index]
-	}
-	return strconv.Itoa(index+1) + "th"
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/cast"
 	"github.com/firesteel-sql/firesteel/internal/coerce"
+	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -56,7 +57,7 @@ func (s *scope) dispatch(e ast.Expr) (value, error) {
 	case *ast.Star:
 		return value{}, errStarUsage.New("elem", "'*'", "prettyName", "this expression")
 	case *ast.NamedArgument:
-		return value{}, errNamedArgument.New("functionName", "this function")
+		return value{}, function.ErrNoKeywords.New("functionName", "this function")
 	case *ast.TableArgument:
 		return s.tableArgument(e)
 	case *ast.QualifyCondition:

@@ -49,7 +49,7 @@ func (s *scope) extractFrom(input, key value, span sqlerr.Span) (value, error) {
 	case t.Kind == types.KindArray || t.Kind == types.KindMap:
 		return s.apply("[]", span, input, key)
 	}
-	return value{}, errExtractBase.New("base", quoteExpr(input.label), "other", quoteType(t))
+	return value{}, errExtractBase.New("base", quoteExpr(input.label), "other", types.QuoteType(t))
 }
 
 // field reads a field of a struct, or of each struct in an array.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/source"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
@@ -42,7 +43,7 @@ type fileRequest struct {
 
 func (s *scope) fileFunction(name string, e *ast.Call) (value, error) {
 	if len(e.Args) > 0 {
-		return value{}, errArgumentCount.New("functionName", types.Quote(name), "expectedNum", "0", "actualNum", strconv.Itoa(len(e.Args)))
+		return value{}, function.ErrArgumentCount.New("functionName", types.Quote(name), "expectedNum", "0", "actualNum", strconv.Itoa(len(e.Args)))
 	}
 	called := fileFunctions[name]
 	request := fileRequest{resolver: s.resolver, column: called.column, name: name + "()", absent: &called.absent}

@@ -54,7 +54,7 @@ func (r *resolver) filter(e ast.Expr, input *relation, prefers preference) (*rel
 	}
 	if t := condition.expr.Type(); t.Kind != types.KindBoolean {
 		label := quoteExpr(condition.label)
-		return nil, errFilterNotBoolean.New("sqlExpr", label, "filter", label, "type", quoteType(t)).At(e.Span())
+		return nil, errFilterNotBoolean.New("sqlExpr", label, "filter", label, "type", types.QuoteType(t)).At(e.Span())
 	}
 	if s.aggregation == nil && len(s.aggregates) > 0 {
 		return nil, errWhereCondition.New("condition", quoteExpr(condition.label), "expressionList", strings.Join(s.aggregates, ", ")).At(e.Span())

@@ -18,7 +18,6 @@ var (
 	errGeneratorPlace  = analysis("UNSUPPORTED_GENERATOR.OUTSIDE_SELECT", "42K0E", "A generator belongs in a select list or in FROM: <plan>.")
 	errNoGenerator     = analysis("UNSUPPORTED_GENERATOR.NOT_GENERATOR", "42K0E", "LATERAL VIEW needs a generator, and <functionName> is none.")
 	errTableArgument   = analysis(unsupportedSubquery+"UNSUPPORTED_TABLE_ARGUMENT", "0A000", "This function takes no TABLE argument: <treeNode>.")
-	errRoutineNotFound = analysis("ROUTINE_NOT_FOUND", "42883", "The routine <routineName> cannot be found.")
 	errGeneratorNames  = analysis("UDTF_ALIAS_NUMBER_MISMATCH", "42802", "The generator gives <aliasesSize> columns, but it has the names <aliasesNames>.")
 )
 
@@ -110,7 +109,7 @@ func (r *resolver) lateralView(n *ast.LateralView, input *relation) (*relation, 
 	case function.IsSparkFunction(name):
 		return nil, sqlerr.NotImplemented("the function %s", name)
 	default:
-		return nil, errRoutineNotFound.New("routineName", quoteName(append([]string{"default"}, n.Generator.Name...)))
+		return nil, function.ErrNoRoutine.New("routineName", types.QuoteName(append([]string{"default"}, n.Generator.Name...)...))
 	}
 	node, err := r.scopeOver(input, otherClause).generate(n.Generator, n.Outer, n.Columns)
 	if err != nil {

@@ -70,7 +70,7 @@ func (r *resolver) lateral(n *ast.Join, left *relation) (right *relation, correl
 }
 
 func isVolatile(n plan.Node) bool {
-	return slices.ContainsFunc(plan.Exprs(n), plan.IsVolatile) || slices.ContainsFunc(plan.Inputs(n), isVolatile)
+	return plan.AnyNode(n, func(n plan.Node) bool { return slices.ContainsFunc(plan.Exprs(n), plan.IsVolatile) })
 }
 
 func atMostOneRow(n plan.Node) bool {
@@ -114,7 +114,7 @@ func (r *resolver) joinCondition(n *ast.Join, left, right *relation) (plan.Expr,
 	}
 	switch t := condition.expr.Type(); {
 	case t.Kind != types.KindBoolean:
-		err = errJoinCondition.New("joinCondition", quoteExpr(condition.label), "conditionType", quoteType(t))
+		err = errJoinCondition.New("joinCondition", quoteExpr(condition.label), "conditionType", types.QuoteType(t))
 	case plan.IsVolatile(condition.expr) && n.Lateral:
 		err = errVolatileLateralCondition.New("condition", condition.label)
 	case plan.IsVolatile(condition.expr):

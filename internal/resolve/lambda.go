@@ -48,18 +48,11 @@ func (s *scope) callArguments(name string, exprs []ast.Expr) ([]value, error) {
 		if args[i], err = s.value(e); err != nil {
 			return nil, err
 		}
-		if holdsSubquery(args[i].expr) {
+		if plan.HasSubquery(args[i].expr) {
 			return nil, errLambdaSubquery.New()
 		}
 	}
 	return args, nil
-}
-
-func holdsSubquery(e plan.Expr) bool {
-	return plan.Any(e, func(part plan.Expr) bool {
-		_, ok := part.(*plan.Subquery)
-		return ok
-	})
 }
 
 func (s *scope) pendingLambda(e ast.Expr) value {
@@ -91,7 +84,7 @@ func (s *scope) lambda(e *ast.Lambda, params []types.Field) (*plan.Lambda, strin
 	if err != nil {
 		return nil, "", err
 	}
-	if lambda.Body = body.expr; holdsSubquery(body.expr) {
+	if lambda.Body = body.expr; plan.HasSubquery(body.expr) {
 		return nil, "", errLambdaSubquery.New()
 	}
 	return lambda, "lambdafunction(" + body.label + strings.Repeat(", "+variableLabel, len(params)) + ")", nil

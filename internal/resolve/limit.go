@@ -56,7 +56,7 @@ func (r *resolver) rowCount(name string, e ast.Expr, input *relation) (int64, er
 		return fail(errLimitUnfoldable)
 	}
 	if t := v.expr.Type(); t.Kind != types.KindInt {
-		return fail(errLimitType, "dataType", quoteType(t))
+		return fail(errLimitType, "dataType", types.QuoteType(t))
 	}
 	folded, err := r.fold(v.expr)
 	if err != nil {

@@ -7,8 +7,6 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/function"
 )
 
-var errNamedArgument = analysis("NAMED_PARAMETERS_NOT_SUPPORTED", "4274K", "The arguments of <functionName> go by position only.")
-
 // byPosition rewrites the named arguments in a call of a built-in function as positional ones.
 func (r *resolver) byPosition(name string, args []ast.Expr) ([]ast.Expr, error) {
 	isNamed := func(e ast.Expr) bool { _, ok := e.(*ast.NamedArgument); return ok }

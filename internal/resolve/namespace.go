@@ -20,20 +20,10 @@ type namespace struct {
 
 const searchesBeforeIndex = 8
 
-func (r *resolver) sameName(a, b string) bool {
-	if r.settings().CaseSensitive {
-		return a == b
-	}
-	return strings.EqualFold(a, b)
-}
+func (r *resolver) sameName(a, b string) bool { return r.settings().SameName(a, b) }
 
 // nameKey is equal for names that are the same.
-func (r *resolver) nameKey(name string) string {
-	if r.settings().CaseSensitive {
-		return name
-	}
-	return strings.ToLower(name)
-}
+func (r *resolver) nameKey(name string) string { return r.settings().NameKey(name) }
 
 // called returns the visible attributes of the given name, in order.
 func (r *resolver) called(ns *namespace, name string) []*attribute {
@@ -100,9 +90,9 @@ func (r *resolver) findAmong(parts []string, called func(string) []*attribute) (
 			return match{found[0], parts[at], parts[at+1:]}, nil
 		}
 		if len(found) > 1 {
-			names := mapped(found, func(a *attribute) string { return quoteName(a.path()) })
+			names := mapped(found, func(a *attribute) string { return types.QuoteName(a.path()...) })
 			slices.Sort(names)
-			return match{}, errAmbiguousReference.New("name", quoteName(parts), "referenceNames", "["+strings.Join(names, ", ")+"]")
+			return match{}, errAmbiguousReference.New("name", types.QuoteName(parts...), "referenceNames", "["+strings.Join(names, ", ")+"]")
 		}
 	}
 	return match{}, nil
@@ -114,7 +104,7 @@ func (r *resolver) checkUnique(names []string) error {
 	for _, name := range names {
 		key := r.nameKey(name)
 		if seen[key] {
-			return errColumnExists.New("columnName", types.Quote(key))
+			return types.ErrColumnExists.New("columnName", types.Quote(key))
 		}
 		seen[key] = true
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/coerce"
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
 const mostNearest = 100_000
@@ -35,7 +36,7 @@ func (r *resolver) nearestJoin(n *ast.NearestJoin) (*relation, error) {
 		return nil, err
 	}
 	if t := rank.expr.Type(); !coerce.Orderable(t) {
-		return nil, errNearestRank.New("expression", quoteExpr(rank.label), "type", quoteType(t))
+		return nil, errNearestRank.New("expression", quoteExpr(rank.label), "type", types.QuoteType(t))
 	}
 	item := r.IDs.Define("rank", rank.expr)
 	ranked := &plan.Project{Input: right.node, Items: append(plan.PassThrough(right.node.Columns()), item)}

@@ -45,8 +45,10 @@ func (r *resolver) observe(n *ast.Observe, input *relation) (*relation, error) {
 }
 
 func isObserved(n plan.Node, name string) bool {
-	observe, ok := n.(*plan.Observe)
-	return ok && observe.Name == name || slices.ContainsFunc(plan.Inputs(n), func(n plan.Node) bool { return isObserved(n, name) })
+	return plan.AnyNode(n, func(n plan.Node) bool {
+		observe, ok := n.(*plan.Observe)
+		return ok && observe.Name == name
+	})
 }
 
 func (s *scope) checkMetric(v value) error {
@@ -62,7 +64,7 @@ func (s *scope) checkMetric(v value) error {
 		return errMetricDistinct.New("expr", label)
 	case slices.ContainsFunc(s.aggregates, func(label string) bool { return strings.Contains(label, ") FILTER (WHERE ") }):
 		return errMetricFilter.New("expr", label)
-	case holdsSubquery(v.expr), plan.Any(v.expr, plan.IsUDFCall), anyCall(func(c *plan.AggregateCall) bool { return c.UDF != nil }):
+	case plan.HasSubquery(v.expr), plan.Any(v.expr, plan.IsUDFCall), anyCall(func(c *plan.AggregateCall) bool { return c.UDF != nil }):
 		return sqlerr.NotImplemented("subqueries, and Python functions outside a built-in aggregate, in the metric %s", label)
 	case !plan.SetOf(s.aggregation.node.Columns()).Covers(v.expr):
 		return errMetricColumn.New("expr", label)

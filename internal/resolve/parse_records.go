@@ -20,7 +20,7 @@ func (r *resolver) parseRecords(n *ast.ParseRecords, input *relation) (*relation
 	if len(input.visible) != 1 {
 		return nil, errRecordColumns.New("numColumns", strconv.Itoa(len(input.visible)))
 	} else if t := input.visible[0].column.Type(); t.Kind != types.KindString {
-		return nil, errRecordType.New("dataType", quoteType(t))
+		return nil, errRecordType.New("dataType", types.QuoteType(t))
 	}
 	return r.scanRemembered(n, plan.Origin{}, func() (source.Table, error) {
 		return r.Parse(r.ctx, n, func(consume func(*vector.Batch) error) error { return r.Run(r.ctx, r.exact(input), consume) })

@@ -133,9 +133,9 @@ func (s *scope) alias(parts []string) (v value, ok bool, err error) {
 		v, err = s.fields(s.list.spelledOut(found[0]), parts[1:])
 		return v, true, err
 	case s.inWindow && !s.inAggregate:
-		return value{}, true, errAliasInWindow.New("lca", quoteName(parts), "windowExpr", quoteExpr(sourceText(s.list.current.span)))
+		return value{}, true, errAliasInWindow.New("lca", types.QuoteName(parts...), "windowExpr", quoteExpr(sourceText(s.list.current.span)))
 	case s.inAggregate:
-		return value{}, true, errAliasInAggregate.New("lca", quoteName(parts), "aggFunc", quoteExpr(sourceText(s.list.current.span)))
+		return value{}, true, errAliasInAggregate.New("lca", types.QuoteName(parts...), "aggFunc", quoteExpr(sourceText(s.list.current.span)))
 	}
 	item, reader := found[0], s.list.current
 	if item.shared == nil {

@@ -23,7 +23,7 @@ func (s *scope) qualifyCondition(e *ast.QualifyCondition) (value, error) {
 	case len(s.windows) == 0:
 		return value{}, errQualifyWindow.New()
 	case v.expr.Type().Kind != types.KindBoolean:
-		return value{}, errFilterNotBoolean.New("sqlExpr", quoteExpr(v.label), "filter", quoteExpr(v.label), "type", quoteType(v.expr.Type()))
+		return value{}, errFilterNotBoolean.New("sqlExpr", quoteExpr(v.label), "filter", quoteExpr(v.label), "type", types.QuoteType(v.expr.Type()))
 	}
 	return value{expr: v.expr, label: v.label}, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/coerce"
+	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -41,7 +42,7 @@ func (r *resolver) tableFunction(n *ast.TableFunction) (*relation, error) {
 	case slices.Contains(laterTableFunctions, name):
 		return nil, sqlerr.NotImplemented("the table function %s", name)
 	}
-	return nil, errTableFunction.New("name", quoteName(n.Name))
+	return nil, errTableFunction.New("name", types.QuoteName(n.Name...))
 }
 
 func (r *resolver) numberRange(n *ast.TableFunction) (*relation, error) {
@@ -74,14 +75,14 @@ func (r *resolver) numberRange(n *ast.TableFunction) (*relation, error) {
 func (r *resolver) rangeArgument(e ast.Expr, position int) (int64, error) {
 	switch e.(type) {
 	case *ast.NamedArgument, *ast.TableArgument:
-		return 0, errNonFoldable.New("funcName", "`range`", "paramName", ordinalWord(position), "paramType", quoteType(types.Long))
+		return 0, function.ErrNotConstant.New("funcName", "`range`", "paramName", function.Ordinal(position), "paramType", types.QuoteType(types.Long))
 	}
 	v, err := r.emptyScope().value(e)
 	if err != nil {
 		return 0, err
 	}
 	if !isConstant(v.expr) {
-		return 0, errNonFoldable.New("funcName", "`range`", "paramName", ordinalWord(position), "paramType", quoteType(types.Long))
+		return 0, function.ErrNotConstant.New("funcName", "`range`", "paramName", function.Ordinal(position), "paramType", types.QuoteType(types.Long))
 	}
 	t := v.expr.Type()
 	if t.IsNumeric() || t.Kind == types.KindString {
@@ -90,6 +91,6 @@ func (r *resolver) rangeArgument(e ast.Expr, position int) (int64, error) {
 			return number, err
 		}
 	}
-	return 0, errInputType.New("paramIndex", ordinalWord(position), "functionName", "`range`",
-		"requiredType", quoteType(types.Long), "inputSql", quoteExpr(v.label), "inputType", quoteType(t))
+	return 0, function.ErrInputType.New("paramIndex", function.Ordinal(position), "functionName", "`range`",
+		"requiredType", types.QuoteType(types.Long), "inputSql", quoteExpr(v.label), "inputType", types.QuoteType(t))
 }

@@ -88,7 +88,7 @@ func (r *resolver) recursiveUnion(n *ast.SetOperation, c *cte) (*relation, error
 	kept := mapped(c.loop.fields, func(f types.Field) *types.Type { return f.Type })
 	for i, a := range widened.visible {
 		if !types.EqualIgnoringNulls(a.column.Type(), kept[i]) {
-			return nil, errRecursiveTypes.New("left", quoteType(kept[i]), "right", quoteType(a.column.Type()))
+			return nil, errRecursiveTypes.New("left", types.QuoteType(kept[i]), "right", types.QuoteType(a.column.Type()))
 		}
 	}
 	node := &plan.Recursion{

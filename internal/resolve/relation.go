@@ -7,6 +7,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
 // attribute is a column as a query may name it. It is immutable.
@@ -152,7 +153,7 @@ func (r *resolver) alias(n *ast.Alias, input *relation) (*relation, error) {
 		return nil, inlineWidthError(len(n.Columns), len(input.visible), 0)
 	}
 	if f, ok := n.Input.(*ast.TableFunction); ok && len(n.Columns) > 0 && len(n.Columns) != len(input.visible) {
-		return nil, errTableFunctionAliases.New("funcName", quoteName(f.Name),
+		return nil, errTableFunctionAliases.New("funcName", types.QuoteName(f.Name...),
 			"aliasesNum", strconv.Itoa(len(n.Columns)), "outColsNum", strconv.Itoa(len(input.visible)))
 	}
 	if len(n.Columns) > 0 {

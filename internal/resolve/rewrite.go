@@ -49,11 +49,9 @@ func as(e ast.Expr, name string) ast.Expr {
 	return &ast.As{Input: e, Names: []string{name}, Metadata: new("")}
 }
 
-func isFloating(t *types.Type) bool { return t.Kind == types.KindFloat || t.Kind == types.KindDouble }
-
 // withoutNaN returns a value with null for NaN.
 func withoutNaN(v value) ast.Expr {
-	if t := v.expr.Type(); isFloating(t) {
+	if t := v.expr.Type(); t.IsFloating() {
 		return ast.CallTo("nanvl", known(v), constantOf(t, nil))
 	}
 	return known(v)

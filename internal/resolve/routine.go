@@ -60,7 +60,7 @@ func (f *Routine) Define(ctx context.Context, env *Env) (deterministic bool, err
 	f.Settings, f.Database = env.Call.Settings, env.Call.Database
 	r := newResolver(ctx, env)
 	if r.view.defining = f; len(f.Name) > 1 {
-		r.view.storing = quoteName(f.Name[1:])
+		r.view.storing = types.QuoteName(f.Name[1:]...)
 	}
 	inner, err := r.inside(f)
 	if err != nil {
@@ -114,7 +114,7 @@ func (r *resolver) inside(f *Routine) (*resolver, error) {
 		inner.view.expansions = new(int)
 	}
 	if *inner.view.expansions++; *inner.view.expansions > mostExpansions {
-		return nil, errRoutineDepth.New("functionName", quoteName(f.Name), "limit", strconv.Itoa(mostExpansions)+" calls")
+		return nil, errRoutineDepth.New("functionName", types.QuoteName(f.Name...), "limit", strconv.Itoa(mostExpansions)+" calls")
 	}
 	if f.ReadsData {
 		r.view.noteRead()
@@ -156,7 +156,7 @@ func (r *resolver) parameterDefault(f *Routine, parameter types.Field) (plan.Exp
 		return nil, err
 	}
 	if len(s.subqueries) > 0 {
-		return nil, errRoutineDefault.New("functionName", quoteName(f.Name), "parameterName", types.Quote(parameter.Name))
+		return nil, errRoutineDefault.New("functionName", types.QuoteName(f.Name...), "parameterName", types.Quote(parameter.Name))
 	}
 	return r.convert(v.expr, parameter.Type, sqlerr.Span{})
 }
@@ -225,7 +225,7 @@ func (r *resolver) tableBody(f *Routine, parameters []*plan.Column) (plan.Node, 
 		returns = mapped(rel.visible, func(a *attribute) types.Field { return types.Field{Name: a.name(), Type: a.column.Type().AsNullable()} })
 	}
 	if len(returns) != len(rel.visible) {
-		return nil, errRoutineWidth.New("name", quoteName(f.Name), "outputSize", strconv.Itoa(len(rel.visible)), "returnParamSize", strconv.Itoa(len(returns)))
+		return nil, errRoutineWidth.New("name", types.QuoteName(f.Name...), "outputSize", strconv.Itoa(len(rel.visible)), "returnParamSize", strconv.Itoa(len(returns)))
 	}
 	node := &plan.Project{Input: rel.node}
 	for i, column := range returns {

@@ -42,9 +42,9 @@ func (r *resolver) findRoutine(name []string, table bool) (*Routine, error) {
 	case f == nil || f.Table == table:
 		return f, err
 	case table:
-		return nil, errRoutineIsScalar.New("functionName", quoteName(f.Name))
+		return nil, errRoutineIsScalar.New("functionName", types.QuoteName(f.Name...))
 	}
-	return nil, errRoutineIsTable.New("functionName", quoteName(f.Name))
+	return nil, errRoutineIsTable.New("functionName", types.QuoteName(f.Name...))
 }
 
 // routineArgument is the value of a parameter in one call.
@@ -96,7 +96,7 @@ func (s *scope) arrangeRoutineArguments(f *Routine, written []ast.Expr) ([]ast.E
 	}
 	positional := strings.Join(keywords, "") == ""
 	if positional && (len(written) > len(slots) || len(written) < len(slots) && !slots[len(written)].Optional) {
-		return nil, errArgumentCount.New("functionName", quoteName(f.Name), "expectedNum", strconv.Itoa(len(slots)), "actualNum", strconv.Itoa(len(written)))
+		return nil, function.ErrArgumentCount.New("functionName", types.QuoteName(f.Name...), "expectedNum", strconv.Itoa(len(slots)), "actualNum", strconv.Itoa(len(written)))
 	}
 	positions, err := function.Arrange(strings.Join(f.Name, "."), slots, keywords, s.sameName)
 	return mapped(positions, func(at int) ast.Expr {
@@ -118,7 +118,7 @@ func (s *scope) routineCall(e *ast.Call) (v value, ok bool, err error) {
 		return value{}, false, err
 	}
 	if s.clause == otherClause && s.inputs != nil || s.clause == sortClause && s.aggregation == nil || s.inGenerator {
-		return value{}, true, errRoutinePlace.New("functionName", quoteName(f.Name), "nodeName", "this clause")
+		return value{}, true, errRoutinePlace.New("functionName", types.QuoteName(f.Name...), "nodeName", "this clause")
 	}
 	inner, err := s.inside(f)
 	if err != nil {
@@ -169,15 +169,15 @@ func (s *scope) inline(f *Routine, body plan.Expr, args []routineArgument, span 
 		}
 		repeated := uses[arg.Column.ID] > 1 || correlated[arg.Column.ID] // a subquery reads it for each of its rows
 		volatile := plan.IsVolatile(arg.Expr)
-		nested := correlated[arg.Column.ID] && (holdsSubquery(arg.Expr) || s.outer.readBy(arg.Expr))
+		nested := correlated[arg.Column.ID] && (plan.HasSubquery(arg.Expr) || s.outer.readBy(arg.Expr))
 		if correlated[arg.Column.ID] && plan.NeedsLambda(arg.Expr) {
-			return nil, sqlerr.NotImplemented("a lambda's variable as an argument of %s, which has a subquery", quoteName(f.Name))
+			return nil, sqlerr.NotImplemented("a lambda's variable as an argument of %s, which has a subquery", types.QuoteName(f.Name...))
 		}
 		if volatile && (repeated || s.inAggregate) || nested || arg.again == nil {
 			if column := s.computeOnce(arg.Item); column != nil {
 				arg.Expr = column
 			} else if volatile && repeated {
-				return nil, sqlerr.NotImplemented("a nondeterministic argument of %s here; compute it in a subquery", quoteName(f.Name))
+				return nil, sqlerr.NotImplemented("a nondeterministic argument of %s here; compute it in a subquery", types.QuoteName(f.Name...))
 			}
 		}
 		if values.values[arg.Column.ID] = arg; correlated[arg.Column.ID] && !isConstant(arg.Expr) {
@@ -187,7 +187,7 @@ func (s *scope) inline(f *Routine, body plan.Expr, args []routineArgument, span 
 	}
 	body = replacer{values.of, span}.expr(body, false)
 	if parts := 0; plan.Any(body, func(plan.Expr) bool { parts++; return parts > mostInlinedParts }) {
-		return nil, errRoutineDepth.New("functionName", quoteName(f.Name), "limit", strconv.Itoa(mostInlinedParts)+" parts")
+		return nil, errRoutineDepth.New("functionName", types.QuoteName(f.Name...), "limit", strconv.Itoa(mostInlinedParts)+" parts")
 	}
 	if s.aggregation != nil {
 		s.aggregation.inlined = append(s.aggregation.inlined, span)
@@ -244,7 +244,7 @@ func (s *substitution) of(c *plan.Column, _ bool) plan.Expr {
 	if arg == nil {
 		return c
 	}
-	if s.used[c.ID] && arg.again != nil && s.err == nil && holdsSubquery(arg.Expr) {
+	if s.used[c.ID] && arg.again != nil && s.err == nil && plan.HasSubquery(arg.Expr) {
 		var e plan.Expr
 		if e, s.err = arg.again(); s.err == nil {
 			return e
@@ -301,7 +301,7 @@ func (r *resolver) routineTable(n *ast.TableFunction) (*relation, error) {
 	values := &substitution{values: map[plan.ColumnID]*routineArgument{}, used: plan.ColumnSet{}}
 	var once []plan.Item
 	for i, arg := range args {
-		if plan.IsVolatile(arg.Expr) || holdsSubquery(arg.Expr) {
+		if plan.IsVolatile(arg.Expr) || plan.HasSubquery(arg.Expr) {
 			once = append(once, arg.Item)
 		} else {
 			values.values[arg.Column.ID] = &args[i]

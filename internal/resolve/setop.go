@@ -6,6 +6,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/coerce"
+	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -95,8 +96,8 @@ func (r *resolver) widen(n *ast.SetOperation, left, right *relation) (*relation,
 		a, b := left.visible[i].column.Type(), right.visible[i].column.Type()
 		var ok bool
 		if common[i], ok = r.commonType(a, b); !ok {
-			return nil, nil, errColumnType.New("operator", operatorName(n), "columnOrdinalNumber", ordinalWord(i),
-				"tableOrdinalNumber", "second", "dataType1", quoteType(b), "dataType2", quoteType(a), "hint", "")
+			return nil, nil, errColumnType.New("operator", operatorName(n), "columnOrdinalNumber", function.Ordinal(i),
+				"tableOrdinalNumber", "second", "dataType1", types.QuoteType(b), "dataType2", types.QuoteType(a), "hint", "")
 		}
 	}
 	return r.castColumns(left, common), r.castColumns(right, common), nil

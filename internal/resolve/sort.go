@@ -10,6 +10,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/coerce"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
+	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
 func (r *resolver) sort(n *ast.Sort, input *relation) (*relation, error) {
@@ -45,7 +46,7 @@ func (r *resolver) sort(n *ast.Sort, input *relation) (*relation, error) {
 func sortKey(key ast.SortKey, v value) (plan.SortKey, error) {
 	if t := v.expr.Type(); !coerce.Orderable(t) {
 		return plan.SortKey{}, errOrderingType.New("sqlExpr", quoteExpr(v.label+direction(key)),
-			"functionName", "`sortorder`", "dataType", quoteType(t)).At(key.Expr.Span())
+			"functionName", "`sortorder`", "dataType", types.QuoteType(t)).At(key.Expr.Span())
 	}
 	return plan.SortKey{Expr: v.expr, Descending: key.Descending, NullsFirst: key.NullsFirst}, nil
 }

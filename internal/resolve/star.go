@@ -52,7 +52,7 @@ func (s *scope) expand(e *ast.Star) ([]value, error) {
 		return nil, err
 	}
 	if !m.found() {
-		return nil, errStarExpand.New("targetString", quoteName(e.Qualifier), "columns", quoteColumns(s.input.visible))
+		return nil, errStarExpand.New("targetString", types.QuoteName(e.Qualifier...), "columns", quoteColumns(s.input.visible))
 	}
 	record, err := s.name(name)
 	if err != nil {
@@ -121,7 +121,7 @@ func (s *scope) without(values []value, removed [][][]string, all [][]string) ([
 func (s *scope) withoutFields(record value, paths, all [][]string) (value, error) {
 	t := record.expr.Type()
 	if t.Kind != types.KindStruct {
-		return value{}, errExtractBase.New("base", quoteExpr(record.label), "other", quoteType(t))
+		return value{}, errExtractBase.New("base", quoteExpr(record.label), "other", types.QuoteType(t))
 	}
 	removed := make([][][]string, len(t.Fields))
 	for _, path := range paths {

@@ -184,12 +184,12 @@ func (r *resolver) inSubquery(e *ast.Subquery, values []value, rel *relation, li
 		a := operand.Type()
 		var ok bool
 		if common[i], ok = r.commonType(a, b); !ok {
-			text := func(v value) string { return quoteType(v.expr.Type()) }
+			text := func(v value) string { return types.QuoteType(v.expr.Type()) }
 			return value{}, errInType.New("sqlExpr", quoteExpr(label), "leftType", quoted(values, text), "rightType", quoted(columns, text),
 				"mismatchedColumns", fmt.Sprintf("(%s:%s, %s:%s)", v.label, a, types.QuoteIfNeeded(columns[i].name), b))
 		}
 		if !coerce.Orderable(common[i]) {
-			return value{}, errOrderingType.New("sqlExpr", quoteExpr(label), "functionName", "`insubquery`", "dataType", quoteType(common[i]))
+			return value{}, errOrderingType.New("sqlExpr", quoteExpr(label), "functionName", "`insubquery`", "dataType", types.QuoteType(common[i]))
 		}
 		operands[i] = coerce.To(r.settings(), operand, common[i])
 	}

@@ -13,7 +13,7 @@ const mostSuggestions = 5
 // unresolvedColumn reports a name that matches none of candidates, and offers
 // the nearest.
 func unresolvedColumn(parts []string, candidates []*attribute) *sqlerr.Error {
-	name := quoteName(parts)
+	name := types.QuoteName(parts...)
 	if len(candidates) == 0 {
 		return errUnresolvedColumnAlone.New("objectName", name)
 	}
@@ -24,7 +24,7 @@ func unresolvedColumn(parts []string, candidates []*attribute) *sqlerr.Error {
 		if bare || slices.Contains(a.qualifier, anonymous) {
 			return types.Quote(a.name())
 		}
-		return quoteName(a.path())
+		return types.QuoteName(a.path()...)
 	})
 	names = nearestFirst(name, names)
 	err := errUnresolvedColumn.New("objectName", name, "proposal", strings.Join(names[:min(len(names), mostSuggestions)], ", "))

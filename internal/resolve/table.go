@@ -56,9 +56,9 @@ func (r *resolver) storedNow(n *ast.Table, found target) (*relation, error) {
 	if err != nil {
 		return nil, err
 	} else if stored == nil {
-		return nil, errTableNotFound.New("relationName", quoteName(found.stored.Name))
+		return nil, errTableNotFound.New("relationName", types.QuoteName(found.stored.Name...))
 	}
-	return r.stored(stored, plan.Origin{Name: quoteName(stored.Name), Request: fmt.Sprintf("%q", n.Options)})
+	return r.stored(stored, plan.Origin{Name: types.QuoteName(stored.Name...), Request: fmt.Sprintf("%q", n.Options)})
 }
 
 func (r *resolver) lookUp(n *ast.Table) (target, error) {
@@ -76,7 +76,7 @@ func (r *resolver) lookUp(n *ast.Table) (target, error) {
 	}
 	format := strings.ToLower(n.Name[0])
 	if len(n.Name) != 2 || !slices.Contains(fileFormats, format) {
-		return target{}, errTableNotFound.New("relationName", quoteName(n.Name))
+		return target{}, errTableNotFound.New("relationName", types.QuoteName(n.Name...))
 	}
 	table, err := r.open(fileRead(n))
 	return target{table: table}, err

@@ -42,12 +42,12 @@ func (r *resolver) conformFields(fields, wanted types.Schema, path []string, rea
 		e := constantOf(to.Type, nil)
 		switch {
 		case len(found) > 1:
-			return nil, errFieldRepeated.New("name", quoteName(path), "n", strconv.Itoa(len(found)))
+			return nil, errFieldRepeated.New("name", types.QuoteName(path...), "n", strconv.Itoa(len(found)))
 		case len(found) == 0 && !to.Nullable:
 			return nil, unresolvedColumn(path, mapped(fields, func(f types.Field) *attribute { return newAttribute(&plan.Column{Field: f}) }))
 		case len(found) == 0:
 		case fields[found[0]].Nullable && !to.Nullable:
-			return nil, errFieldNullable.New("name", quoteName(path))
+			return nil, errFieldNullable.New("name", types.QuoteName(path...))
 		default:
 			var err error
 			if e, err = r.conform(read(found[0]), fields[found[0]].Type, to.Type, path); err != nil {
@@ -81,7 +81,7 @@ func (r *resolver) conform(e ast.Expr, from, to *types.Type, path []string) (_ a
 		return e, nil
 	case from.Kind != to.Kind || !from.IsNested():
 		if !assignable(from, to) {
-			return nil, errFieldType.New("name", quoteName(path), "type", quoteType(from), "expectedType", quoteType(to))
+			return nil, errFieldType.New("name", types.QuoteName(path...), "type", types.QuoteType(from), "expectedType", types.QuoteType(to))
 		}
 		return &ast.Cast{Input: e, To: to, Mode: ast.CastANSI}, nil
 	case from.Kind == types.KindStruct:
@@ -92,9 +92,9 @@ func (r *resolver) conform(e ast.Expr, from, to *types.Type, path []string) (_ a
 			return value{expr: unlessNull(both[0].expr, both[1].expr), label: both[1].label}, nil
 		}}, err
 	case from.ContainsNull && !to.ContainsNull && from.Kind == types.KindArray:
-		return nil, errNullElements.New("columnPath", quoteName(path))
+		return nil, errNullElements.New("columnPath", types.QuoteName(path...))
 	case from.ContainsNull && !to.ContainsNull:
-		return nil, errNullMapValues.New("columnPath", quoteName(path))
+		return nil, errNullMapValues.New("columnPath", types.QuoteName(path...))
 	}
 	// A lambda reads only its own parameters, so nested ones may share their names.
 	key, element := &ast.Name{Parts: []string{"k"}}, &ast.Name{Parts: []string{"v"}}

@@ -32,7 +32,7 @@ func (r *resolver) transpose(n *ast.Transpose, input *relation) (*relation, erro
 		}
 		common, ok := coerce.Tightest(r.settings(), t, a.column.Type())
 		if !ok {
-			return nil, errTransposeTypes.New("dt1", quoteType(t), "dt2", quoteType(a.column.Type()))
+			return nil, errTransposeTypes.New("dt1", types.QuoteType(t), "dt2", types.QuoteType(a.column.Type()))
 		}
 		t = common
 	}
@@ -73,7 +73,7 @@ func (r *resolver) transposeIndex(n *ast.Transpose, input *relation) (*attribute
 	case len(columns) == 0 || columns[0].source == nil:
 		return nil, errTransposeIndex.New("reason", "it must be a column")
 	case columns[0].expr.Type().IsNested() || !coerce.Orderable(columns[0].expr.Type()):
-		return nil, errTransposeIndex.New("reason", "it must have an atomic type, and not "+quoteType(columns[0].expr.Type()))
+		return nil, errTransposeIndex.New("reason", "it must have an atomic type, and not "+types.QuoteType(columns[0].expr.Type()))
 	}
 	return columns[0].source, nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
+	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/udf"
@@ -16,8 +17,6 @@ var (
 		"A lambda cannot call the Python UDF <funcName>.")
 	errKeywordTwice = analysis("DUPLICATE_ROUTINE_PARAMETER_ASSIGNMENT.DOUBLE_NAMED_ARGUMENT_REFERENCE", "4274K",
 		"The call of <routineName> names <parameterName> twice.")
-	errPositionAfterKeyword = analysis("UNEXPECTED_POSITIONAL_ARGUMENT", "4274K",
-		"The call of <routineName> has a positional argument after the named argument <parameterName>.")
 	errUDFPlace = analysis("INVALID_UDF_EVAL_TYPE", "42883", "<name> was made for applyInPandas, mapInPandas or their kin, and is no column.")
 )
 
@@ -101,7 +100,7 @@ func (s *scope) udfArguments(d *udf.Definition, written []ast.Expr, resolve func
 	var args []value
 	for i, keyword := range keywords {
 		if keyword == "" && i > 0 && keywords[i-1] != "" {
-			return nil, nil, errPositionAfterKeyword.New("routineName", types.Quote(d.Name), "parameterName", types.Quote(keywords[i-1]))
+			return nil, nil, function.ErrLatePositional.New("routineName", types.Quote(d.Name), "parameterName", types.Quote(keywords[i-1]))
 		} else if keyword != "" && slices.Contains(keywords[:i], keyword) {
 			return nil, nil, errKeywordTwice.New("routineName", types.Quote(d.Name), "parameterName", types.Quote(keyword))
 		}

@@ -12,10 +12,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/udf"
 )
 
-var (
-	errCogroupKeys = analysis("COGROUP_KEYS_MISMATCH", "42K09", "Cogroup keys must have the same number and types: <left> and <right>.")
-	errGroupKey    = analysis("GROUP_EXPRESSION_TYPE_IS_NOT_ORDERABLE", "42822", "Rows cannot be grouped by <sqlExpr>, which is <dataType>.")
-)
+var errCogroupKeys = analysis("COGROUP_KEYS_MISMATCH", "42K09", "Cogroup keys must have the same number and types: <left> and <right>.")
 
 // mappedSide is a resolved [ast.MappedSide].
 type mappedSide struct {
@@ -64,7 +61,7 @@ func (r *resolver) mappedSide(side ast.MappedSide) (mappedSide, error) {
 	}
 	for _, key := range keys {
 		if !coerce.Orderable(key.expr.Type()) {
-			return mappedSide{}, errGroupKey.New("sqlExpr", quoteExpr(key.label), "dataType", quoteType(key.expr.Type()))
+			return mappedSide{}, errGroupByType.New("sqlExpr", quoteExpr(key.label), "dataType", types.QuoteType(key.expr.Type()))
 		}
 	}
 	row, err := r.rowOf(mapped(input.visible, func(a *attribute) value { return columnValue(a, a.name()) }))
@@ -87,7 +84,7 @@ func (r *resolver) cogroup(left, right mappedSide) (*plan.Union, error) {
 	for i, key := range left.keys {
 		t, ok := coerce.Wider(r.settings(), key.Type(), right.keys[i].Type())
 		if !ok {
-			return nil, errCogroupKeys.New("left", quoteType(key.Type()), "right", quoteType(right.keys[i].Type()))
+			return nil, errCogroupKeys.New("left", types.QuoteType(key.Type()), "right", types.QuoteType(right.keys[i].Type()))
 		}
 		add(t, key, right.keys[i])
 	}

@@ -14,8 +14,6 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
-var errUnnestType = function.Mismatch("UNEXPECTED_INPUT_TYPE", "The <paramIndex> argument must be <requiredType>, but <inputSql> is <inputType>.")
-
 var errJSONTableColumn = sqlerr.Define("INVALID_SQL_SYNTAX.DUPLICATE_JSON_TABLE_COLUMN", "42000", sqlerr.Parse, "JSON_TABLE has two columns called <columnName>.")
 
 // unnest gives a row for each position of the longest array.
@@ -31,8 +29,8 @@ func (r *resolver) unnest(n *ast.Unnest) (*relation, error) {
 	for i, v := range arrays {
 		t := v.expr.Type()
 		if t.Kind != types.KindArray {
-			return nil, errUnnestType.New("sqlExpr", quoteExpr(sourceText(n.Span())), "paramIndex", ordinalWord(i),
-				"requiredType", `"ARRAY"`, "inputSql", quoteExpr(v.label), "inputType", quoteType(t))
+			return nil, function.ErrUnexpectedType.New("sqlExpr", quoteExpr(sourceText(n.Span())), "paramIndex", function.Ordinal(i),
+				"requiredType", `"ARRAY"`, "inputSql", quoteExpr(v.label), "inputType", types.QuoteType(t))
 		}
 		field := types.Field{Name: "col", Type: t.Elem, Nullable: t.ContainsNull || node.Inline}
 		if node.List = v.expr; node.Inline {

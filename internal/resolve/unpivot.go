@@ -56,18 +56,11 @@ func (r *resolver) unpivot(n *ast.Unpivot, input *relation) (*relation, error) {
 	rel := leaf(node)
 	shown := append(ids, attributeValues(rel.visible[len(rel.visible)-len(node.Output):])...)
 	if n.DropNulls {
-		rel.node = &plan.Filter{Input: node, Condition: anyOf(present)}
+		rel.node = &plan.Filter{Input: node, Condition: plan.Disjoin(present)}
 	}
 	result := r.computeValues(rel, shown)
 	result.inputs = s.inputs
 	return result, nil
-}
-
-func anyOf(conditions []plan.Expr) plan.Expr {
-	if len(conditions) == 1 {
-		return conditions[0]
-	}
-	return &plan.Or{Args: conditions}
 }
 
 func (s *scope) unpivotColumns(n *ast.Unpivot) (ids []value, sets [][]value, err error) {
@@ -122,7 +115,7 @@ func (r *resolver) unifyUnpivoted(sets [][]value, i int) (types.Field, error) {
 	t, ok := coerce.WiderWithoutStrings(&legacy, coerce.Types(exprs)...)
 	if !ok {
 		listed := mapped(sets, func(set []value) string {
-			return quoteType(set[i].expr.Type()) + " (" + types.Quote(set[i].label) + ")"
+			return types.QuoteType(set[i].expr.Type()) + " (" + types.Quote(set[i].label) + ")"
 		})
 		return types.Field{}, errUnpivotTypes.New("types", strings.Join(listed, ", "))
 	}

@@ -11,15 +11,11 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
-var (
-	errNoFieldLeft = function.Mismatch("CANNOT_DROP_ALL_FIELDS", "Cannot drop all fields in struct.")
-	errWrongInput  = function.Mismatch("UNEXPECTED_INPUT_TYPE",
-		"The <paramIndex> parameter requires the <requiredType> type, however <inputSql> has the type <inputType>.")
-)
+var errNoFieldLeft = function.Mismatch("CANNOT_DROP_ALL_FIELDS", "Cannot drop all fields in struct.")
 
 func wrongInput(call string, input value, required string) error {
-	return errWrongInput.New("sqlExpr", quoteExpr(call), "paramIndex", "first", "requiredType", quoteExpr(required),
-		"inputSql", quoteExpr(input.label), "inputType", quoteType(input.expr.Type()))
+	return function.ErrUnexpectedType.New("sqlExpr", quoteExpr(call), "paramIndex", "first", "requiredType", quoteExpr(required),
+		"inputSql", quoteExpr(input.label), "inputType", types.QuoteType(input.expr.Type()))
 }
 
 // draft is a value whose fields may be changed. A whole chain of withField calls

@@ -152,7 +152,7 @@ func Assignment(ctx context.Context, names [][]string, query ast.Relation, env *
 	for i, name := range names {
 		t, ok := r.findVariable(name)
 		if !ok {
-			return nil, nil, ErrNoVariable.New("variableName", quoteName(name), "searchPath", "`SYSTEM`.`SESSION`")
+			return nil, nil, ErrNoVariable.New("variableName", types.QuoteName(name...), "searchPath", "`SYSTEM`.`SESSION`")
 		}
 		if slices.ContainsFunc(targets[:i], func(other Held) bool { return other.In == t.In && other.Name == t.Name }) {
 			return nil, nil, errAssignedTwice.New("nameList", types.Quote(t.Name))
@@ -188,7 +188,7 @@ func Assignment(ctx context.Context, names [][]string, query ast.Relation, env *
 func InitialValue(ctx context.Context, d *ast.Declare, env *Env) (plan.Node, error) {
 	r := newResolver(ctx, env)
 	s, v := r.emptyScope(), value{expr: plan.Null(types.Null)}
-	params := []string{"statement", "DECLARE VARIABLE", "colName", quoteName(d.Names[0])}
+	params := []string{"statement", "DECLARE VARIABLE", "colName", types.QuoteName(d.Names[0]...)}
 	var err error
 	if d.Default != nil {
 		params = append(params, "defaultValue", sourceText(d.Default.Span()))

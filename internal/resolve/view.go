@@ -57,7 +57,7 @@ func (c viewContext) temporaryInStored(kind string, name []string) error {
 	if c.defining != nil {
 		stored = "FUNCTION"
 	}
-	return errTemporaryInStored.New("obj", stored, "objName", c.storing, "tempObj", kind, "tempObjName", quoteName(name))
+	return errTemporaryInStored.New("obj", stored, "objName", c.storing, "tempObj", kind, "tempObjName", types.QuoteName(name...))
 }
 
 // NewView checks a temporary view's query, and names its columns if columns is not empty.
@@ -174,7 +174,7 @@ func (r *resolver) viewColumns(v *View, rel *relation) ([]value, error) {
 				return nil, err
 			}
 		case !coerce.IsUpcast(e.Type(), field.Type):
-			return nil, errUpCast.New("expression", source, "sourceType", quoteType(e.Type()), "targetType", quoteType(field.Type), "details", "")
+			return nil, errUpCast.New("expression", source, "sourceType", types.QuoteType(e.Type()), "targetType", types.QuoteType(field.Type), "details", "")
 		default:
 			e = coerce.To(r.settings(), e, field.Type)
 		}

@@ -147,7 +147,7 @@ func (s *scope) windowKeys(w ast.Window) (windowSpec, error) {
 	}
 	for _, v := range partition {
 		if t := v.expr.Type(); !coerce.Orderable(t) && t.Kind != types.KindCalendarInterval {
-			return spec, errPartitionType.New("expr", quoteExpr(v.label), "exprType", quoteType(t))
+			return spec, errPartitionType.New("expr", quoteExpr(v.label), "exprType", types.QuoteType(t))
 		}
 		spec.Partition = append(spec.Partition, v.expr)
 	}

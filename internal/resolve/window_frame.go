@@ -115,7 +115,7 @@ func (s *scope) frame(written *ast.Frame, spec windowSpec) (frame, error) {
 		return f, errRangeKeys.New("sqlExpr", whole)
 	default:
 		if t := cmp.Or(lower.offset, upper.offset).Type(); !offsets(t, keyType) {
-			return f, errRangeType.New("sqlExpr", whole, "orderSpecType", quoteType(keyType), "valueBoundaryType", quoteType(t))
+			return f, errRangeType.New("sqlExpr", whole, "orderSpecType", types.QuoteType(keyType), "valueBoundaryType", types.QuoteType(t))
 		}
 	}
 	if f.Lower, err = s.frameBound(lower, f.Range, spec); err == nil {
@@ -181,13 +181,13 @@ func (s *scope) checkBounds(f frame, lower, upper bound) error {
 		if b.offset == nil {
 			continue
 		}
-		t, expected := b.offset.Type(), quoteType(types.Int)
+		t, expected := b.offset.Type(), types.QuoteType(types.Int)
 		ok := t.Kind == types.KindInt
 		if f.Range {
 			ok, expected = t.IsNumeric() || isInterval(t), `("NUMERIC" or "INTERVAL DAY TO SECOND" or "INTERVAL YEAR TO MONTH" or "INTERVAL")`
 		}
 		if !ok {
-			return errFrameType.New("sqlExpr", whole, "location", [...]string{"lower", "upper"}[i], "exprType", quoteType(t), "expectedType", expected)
+			return errFrameType.New("sqlExpr", whole, "location", [...]string{"lower", "upper"}[i], "exprType", types.QuoteType(t), "expectedType", expected)
 		}
 	}
 	params := []string{"sqlExpr", whole, "lower", quoteExpr(lower.label), "upper", quoteExpr(upper.label)}
@@ -197,7 +197,7 @@ func (s *scope) checkBounds(f frame, lower, upper bound) error {
 	case lower.offset == nil || upper.offset == nil:
 		return nil
 	case !types.Equal(lower.offset.Type(), upper.offset.Type()):
-		return errFrameTypes.New(append(params, "lowerType", quoteType(lower.offset.Type()), "upperType", quoteType(upper.offset.Type()))...)
+		return errFrameTypes.New(append(params, "lowerType", types.QuoteType(lower.offset.Type()), "upperType", types.QuoteType(upper.offset.Type()))...)
 	case lower.offset.Type().Kind == types.KindCalendarInterval:
 		return nil
 	}

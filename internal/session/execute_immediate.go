@@ -76,7 +76,7 @@ func (s *Session) immediateText(ctx context.Context, e ast.Expr) (string, error)
 	}
 	column := q.schema()[0]
 	if column.Type.Kind != types.KindString {
-		return "", errTextType.New("exprType", `"`+column.Type.SQL()+`"`)
+		return "", errTextType.New("exprType", types.QuoteType(column.Type))
 	}
 	row, err := q.row(ctx)
 	if err != nil {
@@ -92,11 +92,6 @@ func selecting(e ast.Expr) ast.Relation {
 	return &ast.Project{Pos: ast.Pos(e.Span()), Input: &ast.OneRow{}, Items: []ast.Expr{e}}
 }
 
-func isSubquery(e plan.Expr) bool {
-	_, ok := e.(*plan.Subquery)
-	return ok
-}
-
 // arguments evaluates USING. Each value has its position, and if it has an alias or is a variable, a name.
 func (s *Session) arguments(ctx context.Context, using []ast.Expr) (parser.Context, error) {
 	c := parser.Context{Named: map[string]ast.Expr{}}
@@ -106,7 +101,7 @@ func (s *Session) arguments(ctx context.Context, using []ast.Expr) (parser.Conte
 			return c, err
 		}
 		column := q.schema()[0]
-		if slices.ContainsFunc(plan.Exprs(q.resolved), func(e plan.Expr) bool { return plan.Any(e, isSubquery) }) {
+		if slices.ContainsFunc(plan.Exprs(q.resolved), plan.HasSubquery) {
 			return c, errArgument.New("invalidExprSql", `"`+column.Name+`"`).At(e.Span())
 		}
 		row, err := q.row(ctx)

@@ -2,8 +2,6 @@ package session
 
 import (
 	"context"
-	"fmt"
-	"runtime/debug"
 
 	"github.com/firesteel-sql/firesteel/internal/ast"
 	"github.com/firesteel-sql/firesteel/internal/parser"
@@ -134,12 +132,8 @@ func actionOf[S ast.Statement](name string, do func(context.Context, S) error, s
 
 // finish is deferred by each way into a session. It turns a panic into the statement's error, and hides the error's secrets.
 func (s *Session) finish(err *error) {
-	switch cause := recover().(type) {
-	case nil:
-	case *sqlerr.Error:
-		*err = cause
-	default:
-		*err = sqlerr.Internal("%v", cause).Because(fmt.Errorf("%v\n%s", cause, debug.Stack()))
+	if cause := recover(); cause != nil {
+		*err = sqlerr.OfPanic(cause)
 	}
 	if *err != nil {
 		*err = redact.By(s.Conf).Error(*err)

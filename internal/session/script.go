@@ -265,7 +265,7 @@ func (x *script) eachRow(ctx context.Context, l *ast.Loop) error {
 	for _, batch := range rows.batches {
 		for row := range batch.Len {
 			for i, column := range rows.schema {
-				resolve.Locals(ctx).Put(resolve.Variable{Name: x.fold(column.Name), Type: column.Type.AsNullable(), Value: batch.Columns[i].Value(row)})
+				resolve.Locals(ctx).Put(resolve.Variable{Name: x.Settings().NameKey(column.Name), Type: column.Type.AsNullable(), Value: batch.Columns[i].Value(row)})
 			}
 			if err := x.round(ctx, l); err != nil {
 				return err

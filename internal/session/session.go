@@ -76,3 +76,16 @@ func (s *Session) parseKept(ctx context.Context, sql string, c parser.Context) (
 
 // Watch collects the observed metrics of the statements that run under a context.
 type Watch = exec.Watch
+
+// Clone returns a session that starts with this one's settings, views, variables,
+// functions and added files. Later changes to either leave the other alone.
+func (s *Session) Clone() (*Session, error) {
+	clone := s.engine.sessionWith(s.Conf.Clone())
+	s.names.CopyTo(clone.names)
+	s.variables.CopyTo(&clone.variables)
+	if err := s.Python.CopyFilesTo(clone.Python); err != nil {
+		clone.Close()
+		return nil, err
+	}
+	return clone, nil
+}

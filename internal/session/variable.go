@@ -28,27 +28,12 @@ var (
 	errManyRows       = sqlerr.Define("ROW_SUBQUERY_TOO_MANY_ROWS", "21000", sqlerr.General, "A query that is used as a row returned more than one.")
 )
 
-func quoteName(parts ...string) string {
-	quoted := make([]string, len(parts))
-	for i, part := range parts {
-		quoted[i] = types.Quote(part)
-	}
-	return strings.Join(quoted, ".")
-}
-
-func (s *Session) fold(name string) string {
-	if s.Settings().CaseSensitive {
-		return name
-	}
-	return strings.ToLower(name)
-}
-
 // variableName returns the name under which a session keeps a variable.
 func (s *Session) variableName(parts []string) (string, error) {
 	if !resolve.IsSessionQualifier(parts[:len(parts)-1]) {
-		return "", resolve.ErrNoVariable.New("variableName", quoteName(parts...), "searchPath", "`system`.`session`")
+		return "", resolve.ErrNoVariable.New("variableName", types.QuoteName(parts...), "searchPath", "`system`.`session`")
 	}
-	return s.fold(parts[len(parts)-1]), nil
+	return s.Settings().NameKey(parts[len(parts)-1]), nil
 }
 
 func (s *Session) declare(ctx context.Context, d *ast.Declare) (err error) {
@@ -61,15 +46,15 @@ func (s *Session) declare(ctx context.Context, d *ast.Declare) (err error) {
 		name, err := s.variableName(parts)
 		switch _, exists := in.Get(name); {
 		case in != &s.variables && d.Replace:
-			return errReplaceLocal.New("varName", quoteName(parts...))
+			return errReplaceLocal.New("varName", types.QuoteName(parts...))
 		case in != &s.variables && len(parts) > 1:
-			return errQualifiedLocal.New("varName", quoteName(parts...))
+			return errQualifiedLocal.New("varName", types.QuoteName(parts...))
 		case err != nil:
 			return err
 		case slices.Contains(names, name):
-			return errDeclaredTwice.New("variableName", quoteName(append(owner, name)...))
+			return errDeclaredTwice.New("variableName", types.QuoteName(append(owner, name)...))
 		case exists && !d.Replace:
-			return errVariableExists.New("variableName", quoteName(append(owner, name)...))
+			return errVariableExists.New("variableName", types.QuoteName(append(owner, name)...))
 		}
 		names = append(names, name)
 	}
@@ -110,7 +95,7 @@ func (s *Session) dropVariable(ctx context.Context, d *ast.DropVariable) error {
 	}
 	name, err := s.variableName(d.Name)
 	if err == nil && !s.variables.Drop(name) && !d.IfExists {
-		err = errVariableAbsent.New("variableName", quoteName("system", "session", name))
+		err = errVariableAbsent.New("variableName", types.QuoteName("system", "session", name))
 	}
 	return err
 }
@@ -119,7 +104,7 @@ func (s *Session) dropVariable(ctx context.Context, d *ast.DropVariable) error {
 func (s *Session) refuseVariable(key string) error {
 	if name, err := s.variableName(strings.Split(key, ".")); err == nil {
 		if _, exists := s.variables.Get(name); exists {
-			return errSetVariable.New("variableName", quoteName(strings.Split(key, ".")...))
+			return errSetVariable.New("variableName", types.QuoteName(strings.Split(key, ".")...))
 		}
 	}
 	return nil

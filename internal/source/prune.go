@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
@@ -53,7 +54,7 @@ func Compare(a, b types.Value) (order int, ok bool) {
 	switch a := a.(type) {
 	case bool:
 		b, ok := b.(bool)
-		return cmp.Compare(rank(a), rank(b)), ok
+		return cmp.Compare(hot.One(a), hot.One(b)), ok
 	case int8:
 		return compareAs(a, b)
 	case int16:
@@ -83,12 +84,5 @@ func compareAs[T cmp.Ordered](a T, b types.Value) (int, bool) {
 }
 
 func compareFloats(a, b float64) int {
-	return cmp.Or(rank(math.IsNaN(a))-rank(math.IsNaN(b)), cmp.Compare(a, b))
-}
-
-func rank(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
+	return cmp.Or(hot.One(math.IsNaN(a))-hot.One(math.IsNaN(b)), cmp.Compare(a, b))
 }

@@ -75,3 +75,23 @@ type ColumnStatistics struct {
 	AllNulls bool
 	Distinct int64 // an estimate; 0 if unknown
 }
+
+// Narrower is a table that may be able to read only some fields of its structs.
+type Narrower interface {
+	// Narrow returns the table under its own schema less some fields of structs, at
+	// any depth but in the keys of maps. It returns nil if that would save nothing.
+	Narrow(schema types.Schema) Table
+}
+
+// ProjectionSensitive is for a table whose rows depend on which columns are read,
+// as Spark defines for malformed CSV and JSON: a bad value counts only if its
+// column is wanted. The optimizer neither shares nor widens its scans.
+type ProjectionSensitive interface {
+	ProjectionSensitive() bool
+}
+
+// IsProjectionSensitive reports whether x says that it is [ProjectionSensitive].
+func IsProjectionSensitive(x any) bool {
+	s, ok := x.(ProjectionSensitive)
+	return ok && s.ProjectionSensitive()
+}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -105,7 +106,7 @@ func pack[T int32 | int64](dst []byte, values []T) []byte {
 }
 
 func (e *encoder) strings(views []vector.View, buffers [][]byte) {
-	e.lengths = slices.Grow(e.lengths[:0], len(views))[:len(views)]
+	e.lengths = hot.Sized(e.lengths, len(views))
 	total := 0
 	for i := range views {
 		e.lengths[i], total = int32(views[i].Len), total+int(views[i].Len)
@@ -181,7 +182,7 @@ func unpack[T int32 | int64](values []T, src []byte) (rest []byte) {
 }
 
 func (d *decoder) strings(v *vector.Vector) {
-	d.lengths = slices.Grow(d.lengths[:0], v.Len)[:v.Len]
+	d.lengths = hot.Sized(d.lengths, v.Len)
 	d.numbers = unpack(d.lengths, d.numbers)
 	text, at, long := d.text[:cap(d.text)], 0, false
 	views := vector.Values[vector.View](v)

@@ -2,7 +2,7 @@
 // their SQLSTATE, parameters and place in the query.
 //
 // An error is labelled where it arises and never relabelled on its way up.
-// Each package declares the conditions that it raises:
+// A condition is declared in the lowest package that raises it:
 //
 //	var errDivideByZero = sqlerr.Define("DIVIDE_BY_ZERO", "22012", sqlerr.Arithmetic,
 //		"Division by zero. Use try_divide, or set <config> to false, to get NULL.")
@@ -14,8 +14,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"strings"
-	"unicode/utf8"
 )
 
 // Class is the exception that a Spark client raises for a condition.
@@ -105,6 +105,12 @@ func At(err error, span Span) error {
 	return err
 }
 
+// Is reports whether err carries the condition.
+func Is(err error, c Condition) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && e.Name == c.Name
+}
+
 // Of returns the condition that err carries. A cancelled context is
 // OPERATION_CANCELED, and any other unlabelled error is a bug of ours.
 func Of(err error) *Error {
@@ -133,45 +139,14 @@ func Internal(format string, args ...any) *Error {
 	return internal.New("message", fmt.Sprintf(format, args...))
 }
 
+// OfPanic returns the error that a recovered panic stands for: itself if it has a
+// condition, and otherwise a bug, with the stack as its cause.
+func OfPanic(cause any) *Error {
+	if e, ok := cause.(*Error); ok {
+		return e
+	}
+	return Internal("%v", cause).Because(fmt.Errorf("%v\n%s", cause, debug.Stack()))
+}
+
 // ANSIConfig is the parameter by which errors name the ANSI setting.
 const ANSIConfig = `"spark.sql.ansi.enabled"`
-
-// Span is a range of bytes in a statement. The zero Span is nowhere.
-type Span struct {
-	Text       *string
-	Start, End int
-	Call       *CallSite // stands in for Text
-}
-
-// CallSite is the DataFrame function that made an expression, and where the user's code called it.
-type CallSite struct{ Function, Place string }
-
-// Known reports whether the span is anywhere.
-func (s Span) Known() bool { return s.Text != nil || s.Call != nil }
-
-// Position returns the line and the character in it where the span starts,
-// both from 1.
-func (s Span) Position() (line, column int) {
-	before := (*s.Text)[:s.Start]
-	lineStart := strings.LastIndexByte(before, '\n') + 1
-	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[lineStart:]) + 1
-}
-
-// Excerpt shows the span's first line, underlined, or its call site.
-func (s Span) Excerpt() string {
-	if s.Call != nil {
-		return "== DataFrame ==\n\"" + s.Call.Function + "\" was called from\n" + s.Call.Place + "\n"
-	}
-	const context = 60 // bytes kept either side on a long line
-	text := *s.Text
-	lineStart := strings.LastIndexByte(text[:s.Start], '\n') + 1
-	rest, _, _ := strings.Cut(text[s.Start:], "\n")
-	marked := rest[:min(max(s.End-s.Start, 0), len(rest), 2*context)]
-	before := strings.ToValidUTF8(text[max(lineStart, s.Start-context):s.Start], "")
-	shown := strings.ToValidUTF8(rest[:min(len(rest), len(marked)+context)], "")
-	line, column := s.Position()
-	return fmt.Sprintf("== SQL (line %d, position %d) ==\n%s%s\n%s%s", line, column,
-		strings.ReplaceAll(before, "\t", " "), shown,
-		strings.Repeat(" ", utf8.RuneCountInString(before)),
-		strings.Repeat("^", max(1, utf8.RuneCountInString(marked))))
-}

@@ -10,14 +10,14 @@ import (
 	"strings"
 	"unicode/utf8"
 	"unsafe"
+
+	"github.com/firesteel-sql/firesteel/internal/hot"
 )
 
 const (
 	ones  = 0x0101010101010101
 	highs = 0x8080808080808080
 )
-
-func asBytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
 // word returns the eight bytes at i, which the caller knows to be in s.
 func word(s string, i int) uint64 {
@@ -38,7 +38,7 @@ func Short(text []byte) uint64 {
 // ASCIIPrefix returns how many bytes at the start of s are ASCII.
 func ASCIIPrefix(s string) int {
 	if len(s) < 8 {
-		return min(len(s), bits.TrailingZeros64(Short(asBytes(s))&highs)>>3)
+		return min(len(s), bits.TrailingZeros64(Short(hot.Bytes(s))&highs)>>3)
 	}
 	i := 0
 	for i+32 <= len(s) && (word(s, i)|word(s, i+8)|word(s, i+16)|word(s, i+24))&highs == 0 {
@@ -80,7 +80,7 @@ func FlipCase(dst []byte, s string, first byte) int {
 		case i > 0:
 			w = word(s, len(s)-8) >> (64 - 8*rest)
 		default:
-			w = Short(asBytes(s))
+			w = Short(hot.Bytes(s))
 		}
 		// A carry comes only from a byte beyond ASCII, and spoils only those after it.
 		binary.LittleEndian.PutUint64(dst[i:], w^((w+from)&^(w+past)&highs)>>2)

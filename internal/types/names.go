@@ -94,3 +94,15 @@ func QuoteIfNeeded(name string) string {
 	}
 	return Quote(name)
 }
+
+// QuoteName puts each part of a name in backticks.
+func QuoteName(parts ...string) string {
+	quoted := make([]string, len(parts))
+	for i, part := range parts {
+		quoted[i] = Quote(part)
+	}
+	return strings.Join(quoted, ".")
+}
+
+// QuoteType returns a type as errors print it.
+func QuoteType(t *Type) string { return `"` + t.SQL() + `"` }

@@ -136,7 +136,7 @@ func (v *Vector) AppendNulls(n int) {
 }
 
 func (v *Vector) appendOffset(end int) {
-	v.own.offsets = append(v.Offsets, listOffset(end))
+	v.own.offsets = append(v.Offsets, ListOffset(end))
 	v.Offsets = v.own.offsets
 }
 
@@ -146,9 +146,9 @@ var errTooManyElements = sqlerr.Define("COLLECTION_SIZE_LIMIT_EXCEEDED.INITIALIZ
 // TooManyElements reports more list elements than a vector's offsets can count.
 func TooManyElements(n int) error { return errTooManyElements.New("numberOfElements", strconv.Itoa(n)) }
 
-// listOffset panics with a labelled error, which fails the query, past the
+// ListOffset panics with a labelled error, which fails the query, past the
 // limit of a list's offsets.
-func listOffset(end int) int32 {
+func ListOffset(end int) int32 {
 	if end > math.MaxInt32 {
 		panic(TooManyElements(end))
 	}
@@ -189,3 +189,6 @@ func (v *Vector) ConcatUntil(ctx context.Context, t *types.Type, parts []*Vector
 		}
 	}
 }
+
+// AppendString adds one row to a string or binary vector, as [Vector.Append] does.
+func (v *Vector) AppendString(text string) { v.SetString(v.grow(1), text) }

@@ -100,3 +100,11 @@ func ascending(n int) []uint32 {
 	}
 	return rows
 }
+
+// Clear removes the rows of a batch that owns them, and keeps their memory.
+func (b *Batch) Clear() {
+	for _, column := range b.Columns {
+		column.Reset(column.Type, 0)
+	}
+	b.Len = 0
+}

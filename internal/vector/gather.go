@@ -60,7 +60,7 @@ func (v *Vector) gatherOffsets(src *Vector, rows []uint32) []uint32 {
 	total := 0
 	for i, row := range rows {
 		total += int(src.Offsets[row+1] - src.Offsets[row])
-		v.Offsets[i+1] = listOffset(total)
+		v.Offsets[i+1] = ListOffset(total)
 	}
 	v.ExpectText(4 * int64(total))
 	v.own.rows = resize(v.own.rows, total)

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"unsafe"
 
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/swar"
 )
 
@@ -55,7 +56,7 @@ func (v *Vector) Bytes(i int) []byte { return Values[View](v)[i].Bytes(v.Buffers
 // String is [Vector.Bytes] as a string. It is borrowed too: clone it to keep it.
 func (v *Vector) String(i int) string {
 	text := v.Bytes(i)
-	return unsafe.String(unsafe.SliceData(text), len(text))
+	return hot.String(text)
 }
 
 // SetBytes copies text into stored value i.
@@ -63,7 +64,7 @@ func (v *Vector) SetBytes(i int, text []byte) { Values[View](v)[i] = v.copyText(
 
 // SetString copies text into stored value i.
 func (v *Vector) SetString(i int, text string) {
-	v.SetBytes(i, unsafe.Slice(unsafe.StringData(text), len(text)))
+	v.SetBytes(i, hot.Bytes(text))
 }
 
 // ShareBuffers lets v's views point into buffers, and returns the index of the

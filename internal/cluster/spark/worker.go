@@ -8,9 +8,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/cluster"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/wire"
 )
 
@@ -34,7 +34,7 @@ func (p *pipes) read() (number int, data []byte, err error) {
 	if err := binary.Read(p.in, binary.LittleEndian, &head); err != nil {
 		return 0, nil, err
 	}
-	p.buffer = slices.Grow(p.buffer[:0], int(head[1]))[:head[1]]
+	p.buffer = hot.Sized(p.buffer, int(head[1]))
 	_, err = io.ReadFull(p.in, p.buffer)
 	return int(head[0]), p.buffer, err
 }

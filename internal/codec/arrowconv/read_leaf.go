@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -119,7 +120,7 @@ func rescale(v *vector.Vector, from []int64, unit, to arrow.TimeUnit) error {
 		out := make([]int64, len(from))
 		for i, x := range from {
 			if out[i] = x * factor; out[i]/factor != x && !v.IsNull(i) {
-				return errOverflow.New("operation", fmt.Sprintf("read %d%s as %s", x, unit, v.Type.SQL()))
+				return datetime.ErrOverflow.New("operation", fmt.Sprintf("read %d%s as %s", x, unit, v.Type.SQL()))
 			}
 		}
 		v.Data = vector.AsBytes(out)

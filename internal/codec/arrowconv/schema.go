@@ -1,5 +1,9 @@
 // Package arrowconv converts between vectors and Arrow's standard types, as
 // Spark exchanges them with its clients.
+//
+// A [Builder] copies batches into Arrow's layout, so it may outlive them. What
+// [ReadStream] and [Batch] are given comes from outside: damage in it is an error,
+// never a panic.
 package arrowconv
 
 import (

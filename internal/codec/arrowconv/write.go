@@ -15,12 +15,8 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
-var (
-	errOverflow = sqlerr.Define("DATETIME_OVERFLOW", "22008", sqlerr.Arithmetic,
-		"Datetime operation overflow: <operation>.")
-	errTooLarge = sqlerr.Define("ARROW_BATCH_TOO_LARGE", "54000", sqlerr.Runtime,
-		"A column of one Arrow batch cannot hold more than 2 GiB of text or 2^31 elements.")
-)
+var errTooLarge = sqlerr.Define("ARROW_BATCH_TOO_LARGE", "54000", sqlerr.Runtime,
+	"A column of one Arrow batch cannot hold more than 2 GiB of text or 2^31 elements.")
 
 // Record returns a copy of b, whose Arrow schema came from [Schema].
 func Record(schema *arrow.Schema, b *vector.Batch) (arrow.RecordBatch, error) {
@@ -255,7 +251,7 @@ func (c *column) appendCalendars(v *vector.Vector, from, n int, structs around) 
 	out := extend[arrow.MonthDayNanoInterval](c, n)
 	for i, x := range vector.Values[types.Calendar](v)[from : from+n] {
 		if (x.Micros > maxMicrosInNanos || x.Micros < -maxMicrosInNanos) && !structs.hide(v, from+i) {
-			return errOverflow.New("operation", fmt.Sprintf(
+			return datetime.ErrOverflow.New("operation", fmt.Sprintf(
 				"write an interval of %d microseconds to Arrow, whose limit is %d either way", x.Micros, maxMicrosInNanos))
 		}
 		out[i] = arrow.MonthDayNanoInterval{Months: x.Months, Days: x.Days, Nanoseconds: x.Micros * 1000}

@@ -3,11 +3,11 @@ package assemble
 import (
 	"bytes"
 	"strconv"
-	"unsafe"
 
 	"github.com/firesteel-sql/firesteel/internal/cast"
 	"github.com/firesteel-sql/firesteel/internal/codec/record"
 	"github.com/firesteel-sql/firesteel/internal/datetime"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/swar"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -18,15 +18,12 @@ const Slack = 32
 
 // AppendInput appends text as valid UTF-8, as Java's readers would have it.
 func AppendInput(dst, text []byte) []byte {
-	if !swar.Valid(String(text)) {
+	if !swar.Valid(hot.String(text)) {
 		text = []byte(string(bytes.Runes(text)))
 	}
 	var padding [Slack]byte
 	return append(append(dst, text...), padding[:]...)[:len(dst)+len(text)]
 }
-
-// String returns text as a string, borrowed.
-func String(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
 // AppendStored prints a row as Spark stores it, such as a date as its count of
 // days. That is how Spark writes a map's key or an attribute.

@@ -69,9 +69,9 @@ func ForValues(options codec.Options, settings *conf.Settings) (*Format, error) 
 	f := &Format{settings: settings, options: options}
 	return f, withSchema(func() {
 		f.calendar = rebase.New("Avro", "datetimeRebaseMode", options, settings)
-		f.positional = f.flag("positionalFieldMatching", false)
-		f.stableNames = f.flag("enableStableIdentifiersForUnionType", false)
-		f.anyExtension = f.flag("ignoreExtension", true)
+		f.positional = f.options.Flag("positionalFieldMatching", false)
+		f.stableNames = f.options.Flag("enableStableIdentifiersForUnionType", false)
+		f.anyExtension = f.options.Flag("ignoreExtension", true)
 		if f.recursion = int(f.number("recursiveFieldMaxDepth", -1, -1<<31, 1<<31-1)); f.recursion > maxRecursion {
 			codec.Stop(errRecursion.New("optionName", "recursiveFieldMaxDepth", "message", "Should not be greater than "+strconv.Itoa(maxRecursion)+"."))
 		}
@@ -95,14 +95,6 @@ func readSchema(location string) string {
 		codec.Fail("%s is larger than the limit of %d bytes", file.URI(), maxSchemaBytes)
 	}
 	return string(must(io.ReadAll(io.NewSectionReader(file, 0, file.Entry().Size))))
-}
-
-func (f *Format) flag(name string, fallback bool) bool {
-	value, err := f.options.Bool(name, fallback)
-	if err != nil {
-		codec.Stop(err)
-	}
-	return value
 }
 
 func (f *Format) number(name string, fallback, least, most int64) int64 {

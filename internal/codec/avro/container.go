@@ -8,11 +8,11 @@ import (
 	"errors"
 	"io"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
 	"github.com/firesteel-sql/firesteel/internal/codec/rebase"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/source"
 	"github.com/firesteel-sql/firesteel/internal/store"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -58,7 +58,7 @@ func (s *stream) long() int64 {
 
 func (s *stream) read(buffer []byte, n int64) []byte {
 	checkSize(uint64(n), int(s.end-s.at))
-	buffer = slices.Grow(buffer[:0], int(n))[:n]
+	buffer = hot.Sized(buffer, int(n))
 	s.at += int64(must(io.ReadFull(s.reader, buffer)))
 	return buffer
 }

@@ -201,14 +201,14 @@ func (w *walk) pair(fields []types.Field, places []int, record *node) []int {
 		if !w.drops(f.node) {
 			kept = append(kept, i)
 		}
-		_, taken := byName[w.fold(f.name)]
-		if byName[w.fold(f.name)] = i; taken {
-			byName[w.fold(f.name)] = ambiguous
+		_, taken := byName[w.settings.NameKey(f.name)]
+		if byName[w.settings.NameKey(f.name)] = i; taken {
+			byName[w.settings.NameKey(f.name)] = ambiguous
 		}
 	}
 	paired := make([]int, len(fields))
 	for i, f := range fields {
-		at, found := byName[w.fold(f.Name)]
+		at, found := byName[w.settings.NameKey(f.Name)]
 		if place := placeOf(places, i); w.positional {
 			if found = place < len(kept); found {
 				at = kept[place]
@@ -228,13 +228,6 @@ func placeOf(places []int, i int) int {
 		return i
 	}
 	return places[i]
-}
-
-func (f *Format) fold(name string) string {
-	if f.settings.CaseSensitive {
-		return name
-	}
-	return strings.ToLower(name)
 }
 
 // within names a struct's field for errors.

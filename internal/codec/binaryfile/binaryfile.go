@@ -10,6 +10,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/codec"
 	"github.com/firesteel-sql/firesteel/internal/codec/textfile"
 	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/source"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/store"
@@ -98,7 +99,7 @@ func (d *decoder) Column(i int, rows []uint32) (*vector.Vector, error) {
 		if entry.Size > math.MaxInt32 {
 			return nil, codec.FileError(codec.ErrRead, d.file.URI(), fmt.Errorf("its %d bytes are more than a value can hold", entry.Size))
 		}
-		d.content = slices.Grow(d.content[:0], int(entry.Size))[:entry.Size]
+		d.content = hot.Sized(d.content, int(entry.Size))
 		if n, err := d.file.ReadAt(d.content, 0); n < len(d.content) {
 			return nil, codec.FileError(codec.ErrRead, d.file.URI(), err)
 		}

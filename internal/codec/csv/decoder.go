@@ -3,7 +3,6 @@ package csv
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
 	"github.com/firesteel-sql/firesteel/internal/codec/record"
@@ -144,7 +143,7 @@ func (d *decoder) checkHeader(names []string) error {
 		if !d.counts && !slices.Contains(d.fields, j) {
 			continue
 		}
-		if j >= len(names) || names[j] != field.Name && (d.settings.CaseSensitive || !strings.EqualFold(names[j], field.Name)) {
+		if j >= len(names) || !d.settings.SameName(names[j], field.Name) {
 			return d.records.fail(0, fmt.Errorf("CSV header does not conform to the schema: field %d of %q should be %s", j+1, names, field.Name))
 		}
 	}

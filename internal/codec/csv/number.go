@@ -9,6 +9,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/cast"
 	"github.com/firesteel-sql/firesteel/internal/codec/record"
+	"github.com/firesteel-sql/firesteel/internal/javachar"
 )
 
 // The readers here take the usual spelling of a number, eight bytes at a time, from
@@ -117,7 +118,7 @@ func (f *Format) parseFloat(text string, bitSize int) (float64, bool) {
 	case f.negativeInf:
 		return math.Inf(-1), true
 	}
-	word := strings.TrimLeft(strings.TrimFunc(text, func(r rune) bool { return r <= ' ' }), "+-")
+	word := strings.TrimLeft(javachar.Trim(text), "+-")
 	if word == "" || word[0] > '9' && word != "NaN" && word != "Infinity" {
 		return 0, false
 	}

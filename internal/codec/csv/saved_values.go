@@ -7,6 +7,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/codec/record"
 	"github.com/firesteel-sql/firesteel/internal/datetime"
+	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -70,12 +71,12 @@ func plainNumber(dst []byte, text string, way spelling) (plain string, whole boo
 	if negative {
 		dst = append(dst, '-')
 	}
-	digits, rest := cutDigits(text)
+	digits, rest := decimal.CutDigits(text)
 	count, code := len(digits), len(digits) > 1 && digits[0] == '0'
 	dst = append(dst, digits...)
 	for _, mark := range [...]string{group, "\u00a0", "\u202f", "'"} {
 		for strings.HasPrefix(rest, mark) && count > 0 && len(digits) <= 3 && text[0] != '0' {
-			if digits, rest = cutDigits(rest[len(mark):]); len(digits) != 3 {
+			if digits, rest = decimal.CutDigits(rest[len(mark):]); len(digits) != 3 {
 				return "", false
 			}
 			dst, count = append(dst, digits...), count+3
@@ -83,7 +84,7 @@ func plainNumber(dst []byte, text string, way spelling) (plain string, whole boo
 	}
 	whole = rest == ""
 	if places, ok := strings.CutPrefix(rest, point); ok {
-		if digits, rest = cutDigits(places); digits == "" {
+		if digits, rest = decimal.CutDigits(places); digits == "" {
 			return "", false
 		}
 		dst, count = append(append(dst, '.'), digits...), count+len(digits)
@@ -105,14 +106,6 @@ func cutMinus(text string) (string, bool) {
 		}
 	}
 	return text, false
-}
-
-func cutDigits(text string) (digits, rest string) {
-	n := 0
-	for n < len(text) && text[n]-'0' <= 9 {
-		n++
-	}
-	return text[:n], text[n:]
 }
 
 func isExponent(text string) bool {
@@ -172,7 +165,7 @@ func cutDate(text string, way spelling) (days int32, rest string, ok bool) {
 			marks[i-1], text = text[0], strings.TrimPrefix(text[1:], " ")
 		}
 		var digits string
-		digits, text = cutDigits(text)
+		digits, text = decimal.CutDigits(text)
 		if digits == "" && part == 1 {
 			parts[part], text = cutMonth(text)
 			byName = true

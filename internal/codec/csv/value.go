@@ -35,7 +35,7 @@ type Parser struct {
 // NewParser returns a parser, as from_csv needs one.
 func (f *Format) NewParser(schema types.Schema) (*Parser, error) {
 	if at := slices.IndexFunc(schema, func(field types.Field) bool { return !isFlat(field.Type) && !isVariant(field) }); at >= 0 {
-		return nil, errValueType.New("typeName", `"`+schema[at].Type.SQL()+`"`)
+		return nil, errValueType.New("typeName", types.QuoteType(schema[at].Type))
 	}
 	bound, err := f.bind(schema)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/firesteel-sql/firesteel/internal/codec/textfile"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 )
 
 // window is some records, taken apart. Field j of a record lies between the bytes
@@ -75,7 +76,7 @@ const missing = 0
 
 // cells returns a field of the given records.
 func (w *window) cells(dst []cell, field int, rows []uint32) []cell {
-	dst = slices.Grow(dst[:0], len(rows))[:len(rows)]
+	dst = hot.Sized(dst, len(rows))
 	text, bounds, records, quote, j := w.text[:cap(w.text)], w.bounds, w.records, w.quote, uint32(field)
 	trim := w.trimLeft || w.trimRight
 	w.emptyQuotes = false

@@ -1,11 +1,10 @@
 package datatable
 
 import (
-	"slices"
-
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/firesteel-sql/firesteel/internal/codec/segment"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/pinot"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -65,7 +64,7 @@ func (d *Decoder) Start(b *Block, column int) error {
 func (d *Decoder) Decode(first int, rows []uint32) (v *vector.Vector, err error) {
 	err = guard(func() {
 		b := d.block
-		d.cells = slices.Grow(d.cells[:0], len(rows))[:len(rows)]
+		d.cells = hot.Sized(d.cells, len(rows))
 		for i, row := range rows {
 			d.cells[i] = (first+int(row))*b.width + d.offset
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/codec/record"
 	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/decimal"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/variant"
@@ -300,11 +301,11 @@ func (d *decoder) numeric(t *target, row, i int) (next int, ok bool) {
 
 func setFloat(t *target, row int, text []byte) {
 	if t.kind == types.KindFloat {
-		x, _ := strconv.ParseFloat(assemble.String(text), 32) // out of range, it is infinite
+		x, _ := strconv.ParseFloat(hot.String(text), 32) // out of range, it is infinite
 		assemble.Set(t.column, row, float32(x))
 		return
 	}
-	x, _ := strconv.ParseFloat(assemble.String(text), 64)
+	x, _ := strconv.ParseFloat(hot.String(text), 64)
 	assemble.Set(t.column, row, x)
 }
 
@@ -313,7 +314,7 @@ func (n *number) setDecimal(c *assemble.Column, row int, text []byte) bool {
 		c.SetDecimal(row, types.Widen(n.signed(n.mantissa*powersOfTen[pad])))
 		return true
 	}
-	x, valid, fits := decimal.ParseScaled(assemble.String(text), c.Type.Scale)
+	x, valid, fits := decimal.ParseScaled(hot.String(text), c.Type.Scale)
 	if !valid || !fits || !decimal.Fits(x, c.Type.Precision) {
 		return false
 	}
@@ -355,18 +356,18 @@ func (d *decoder) setFromString(t *target, row int, text []byte) (ok bool) {
 		}
 		return ok
 	case types.KindDecimal:
-		x, ok := d.decimals.Parse(assemble.String(text), t.column.Type)
+		x, ok := d.decimals.Parse(hot.String(text), t.column.Type)
 		if ok {
 			t.column.SetDecimal(row, x)
 		}
 		return ok
 	}
-	return len(text) > 0 && t.column.SetTemporal(row, assemble.String(text), d.temporal)
+	return len(text) > 0 && t.column.SetTemporal(row, hot.String(text), d.temporal)
 }
 
 // malformed returns the error of FAILFAST for the record that began at from.
 func (s *scanner) malformed(from int) *sqlerr.Error {
-	err := record.Malformed(assemble.String(s.text[from:s.end]))
+	err := record.Malformed(hot.String(s.text[from:s.end]))
 	if s.tooDeep {
 		err.Message += fmt.Sprintf(" It is nested more than %d deep, which is the option maxNestingDepth.", s.maxDepth)
 	} else if s.broken {

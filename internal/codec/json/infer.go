@@ -6,6 +6,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/codec/assemble"
 	"github.com/firesteel-sql/firesteel/internal/datetime"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
@@ -185,7 +186,7 @@ func (n *inferrer) finish(from int, stray bool) error {
 			found = *found.element
 		}
 		n.stop()
-		return errRecordType.New("failFastMode", n.policy.Mode.String(), "invalidType", `"`+found.dataType().SQL()+`"`)
+		return errRecordType.New("failFastMode", n.policy.Mode.String(), "invalidType", types.QuoteType(found.dataType()))
 	}
 	return nil
 }
@@ -199,7 +200,7 @@ func (n *inferrer) value(g *guess, i int) (next int) {
 	case n.isQuote(c):
 		var text []byte
 		text, next, _ = n.quoted(i)
-		t = n.stringType(assemble.String(text))
+		t = n.stringType(hot.String(text))
 	case c == '{':
 		return n.container(g, types.KindStruct, i)
 	case c == '[':
@@ -257,7 +258,7 @@ func (n *inferrer) numberType(text []byte) *types.Type {
 		return types.Long
 	}
 	if n.number.form == whole || n.prefersDecimal {
-		if t := assemble.DecimalOf(assemble.String(text)); t != nil {
+		if t := assemble.DecimalOf(hot.String(text)); t != nil {
 			return t
 		}
 	}

@@ -41,7 +41,7 @@ type readOptions struct {
 
 func newReadOptions(options codec.Options, settings *conf.Settings) (*readOptions, error) {
 	o := &readOptions{policy: record.NewPolicy(options), lastKeyWins: settings.VariantDuplicates}
-	flags := assemble.Flags{Options: options}
+	flags := codec.Flags{Options: options}
 	o.syntax = dialect{
 		comments:     flags.Get("allowComments", false),
 		bareNames:    flags.Get("allowUnquotedFieldNames", false),

@@ -5,8 +5,8 @@ import (
 	"math/bits"
 	"strconv"
 
-	"github.com/firesteel-sql/firesteel/internal/codec/assemble"
 	"github.com/firesteel-sql/firesteel/internal/codec/record"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 )
 
 // numberForm is the way a number is written.
@@ -138,7 +138,7 @@ func (n *number) longInteger(text []byte) (int64, bool) {
 	if n.form != whole || n.digits == exactDigits {
 		return n.signed(n.mantissa), n.form == whole && (n.mantissa < 1<<63 || n.negative && n.mantissa == 1<<63)
 	}
-	x, err := strconv.ParseInt(assemble.String(text), 10, 64)
+	x, err := strconv.ParseInt(hot.String(text), 10, 64)
 	return x, err == nil
 }
 
@@ -153,7 +153,7 @@ func (n *number) signed(x uint64) int64 {
 func (n *number) float(text []byte) (x float64) {
 	switch {
 	case n.form > fractional || n.digits > exactDigits:
-		x, _ = strconv.ParseFloat(assemble.String(text), 64) // out of range, it is infinite
+		x, _ = strconv.ParseFloat(hot.String(text), 64) // out of range, it is infinite
 		return x
 	case n.mantissa < 1<<53:
 		x = float64(int64(n.mantissa)) / float64(int64(powersOfTen[n.scale]))

@@ -1,10 +1,10 @@
 package json
 
 import (
-	"slices"
 	"strconv"
 	"strings"
-	"unsafe"
+
+	"github.com/firesteel-sql/firesteel/internal/hot"
 )
 
 // Path is a path of get_json_object, such as $.a[0]['b'][*].
@@ -73,7 +73,7 @@ func NewExtractor() *Extractor {
 }
 
 func (e *Extractor) begin(text string) int {
-	e.startCopy(&e.input, unsafe.Slice(unsafe.StringData(text), len(text)))
+	e.startCopy(&e.input, hot.Bytes(text))
 	return e.space(0)
 }
 
@@ -146,7 +146,7 @@ type found struct {
 
 // followMembers is [Extractor.member] for all the paths that start with a name.
 func (e *Extractor) followMembers(text string, paths []Path) {
-	e.found = slices.Grow(e.found[:0], len(paths))[:len(paths)]
+	e.found = hot.Sized(e.found, len(paths))
 	var lengths uint64 // of the paths' first names, as bits
 	for p, path := range paths {
 		if e.found[p].out, e.found[p].matched = e.found[p].out[:0], false; len(path) > 0 {

@@ -17,6 +17,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/codec/assemble"
 	"github.com/firesteel-sql/firesteel/internal/codec/record"
 	"github.com/firesteel-sql/firesteel/internal/conf"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/variant"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -47,7 +48,7 @@ type source struct {
 
 // NewPrinter returns a printer of values of type t.
 func NewPrinter(t *types.Type, options codec.Options, settings *conf.Settings) (*Printer, error) {
-	flags := assemble.Flags{Options: options}
+	flags := codec.Flags{Options: options}
 	p := &Printer{
 		root: source{t: t}, skipNulls: flags.Get("ignoreNullFields", settings.OmitJSONNulls),
 		pretty: flags.Get("pretty", false), asciiOnly: flags.Get("writeNonAsciiCharacterAsCodePoint", false),
@@ -243,7 +244,7 @@ func (p *Printer) restyle(dst, text []byte) []byte {
 	var enclosing []rune
 	var previous rune
 	indent, quoted, escaped, verbatim := 0, false, false, false
-	for _, r := range assemble.String(text) {
+	for _, r := range hot.String(text) {
 		if verbatim {
 			if verbatim = r != verbatimMark; verbatim {
 				dst = utf8.AppendRune(dst, r)

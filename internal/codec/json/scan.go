@@ -11,6 +11,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/cast"
 	"github.com/firesteel-sql/firesteel/internal/codec/assemble"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 )
 
 // slack is the capacity that a scanner needs past the end of a record.
@@ -199,7 +200,7 @@ func (s *scanner) codePoint(i int) int {
 
 // hex returns the value of four hexadecimal digits, or -1.
 func (s *scanner) hex(i int) rune {
-	x, err := strconv.ParseUint(assemble.String(s.text[i:i+4]), 16, 16)
+	x, err := strconv.ParseUint(hot.String(s.text[i:i+4]), 16, 16)
 	if err != nil {
 		return -1
 	}

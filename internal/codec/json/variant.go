@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/codec/assemble"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/variant"
 )
@@ -78,7 +79,7 @@ func (n *number) write(b *variant.Builder, text []byte) {
 		b.Int(x)
 	} else if n.form == fractional && n.digits < exactDigits {
 		b.Decimal(types.Widen(n.signed(n.mantissa)), n.scale)
-	} else if n.form > fractional || !b.DecimalText(assemble.String(text)) {
+	} else if n.form > fractional || !b.DecimalText(hot.String(text)) {
 		b.Double(n.float(text))
 	}
 }

@@ -3,6 +3,7 @@ package orc
 import (
 	"github.com/firesteel-sql/firesteel/internal/codec"
 	"github.com/firesteel-sql/firesteel/internal/datetime"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -97,7 +98,7 @@ func (r *leafReader) read(n int, parent []byte) *vector.Vector {
 }
 
 func (r *leafReader) readNumbers(runs *integerRuns, n int) []int64 {
-	r.numbers = resized(r.numbers, n)
+	r.numbers = hot.Sized(r.numbers, n)
 	runs.read(r.numbers)
 	return r.numbers
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/simd"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -114,7 +115,7 @@ func (p *presence) open(s *stripe) {
 func (p *presence) next(n int, parent []byte) int {
 	count := p.set(n, parent)
 	if p.stored {
-		p.own = resized(p.own, n)
+		p.own = hot.Sized(p.own, n)
 		p.bits.read(p.own[:count])
 		spread(p.own, parent, count, 0)
 		count = p.set(n, p.own)
@@ -126,7 +127,7 @@ func (p *presence) set(n int, flags []byte) int {
 	if p.flags, p.valid = nil, nil; flags == nil {
 		return n
 	}
-	p.mask = resized(p.mask, vector.Words(n))
+	p.mask = hot.Sized(p.mask, vector.Words(n))
 	simd.MaskTrue(p.mask, flags)
 	count := p.mask.Count(n)
 	if count < n {
@@ -196,7 +197,7 @@ func (r *nestedReader) read(n int, parent []byte) *vector.Vector {
 }
 
 func (r *nestedReader) readOffsets(n, count int) []int32 {
-	r.counts, r.offsets = resized(r.counts, n), resized(r.offsets, n+1)
+	r.counts, r.offsets = hot.Sized(r.counts, n), hot.Sized(r.offsets, n+1)
 	r.lengths.read(r.counts[:count])
 	spread(r.counts, r.flags, count, 0)
 	r.offsets[0] = 0

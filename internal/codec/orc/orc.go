@@ -84,11 +84,3 @@ func checkTypes(schema types.Schema) error {
 		return !t.Contains(func(t *types.Type) bool { _, ok := storedKinds[t.Kind]; return !ok })
 	})
 }
-
-// resized returns n arbitrary elements, in s's memory if it is enough.
-func resized[T any](s []T, n int) []T {
-	if n <= cap(s) {
-		return s[:n]
-	}
-	return make([]T, n, max(n, 2*cap(s)))
-}

@@ -1,6 +1,10 @@
 package orc
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/firesteel-sql/firesteel/internal/hot"
+)
 
 // byteRuns decodes bytes that are in runs of 3 to 130, or up to 128 as they are.
 type byteRuns struct {
@@ -47,7 +51,7 @@ func (r *bitRuns) read(dst []byte) {
 	if dst, r.unused = dst[n:], r.unused-n; len(dst) == 0 {
 		return
 	}
-	r.packed = resized(r.packed, (len(dst)+7)/8)
+	r.packed = hot.Sized(r.packed, (len(dst)+7)/8)
 	r.byteRuns.read(r.packed)
 	for _, bits := range r.packed {
 		// The product has each bit of the byte at the top of a byte of its own.

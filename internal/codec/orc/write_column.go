@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/firesteel-sql/firesteel/internal/datetime"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -93,7 +94,7 @@ func (c *columnWriter) write(v *vector.Vector, s *scratch) {
 		return
 	}
 	c.stripeSummary.count += int64(v.Len)
-	s.numbers = resized(s.numbers, v.Len)
+	s.numbers = hot.Sized(s.numbers, v.Len)
 	if c.t.Layout() == types.LayoutBytes {
 		c.writeStrings(v, s.numbers)
 	} else {

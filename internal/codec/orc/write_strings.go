@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
@@ -52,7 +53,7 @@ func (d *dictionaryWriter) add(v *vector.Vector) {
 		return
 	}
 	if d.inputID != v.Dict.ID || len(d.translated) != v.Dict.Len {
-		d.inputID, d.translated = v.Dict.ID, resized(d.translated, v.Dict.Len)
+		d.inputID, d.translated = v.Dict.ID, hot.Sized(d.translated, v.Dict.Len)
 		clear(d.translated)
 	}
 	for _, input := range v.Codes[:v.Len] {

@@ -50,13 +50,13 @@ func New(options codec.Options, settings *conf.Settings) (codec.Format, error) {
 
 func (f *Format) configure() {
 	f.datetimes, f.int96s = f.calendar("datetimeRebaseMode"), f.calendar("int96RebaseMode")
-	f.binaryAsString = f.flag(settingPrefix+"binaryAsString", false)
-	f.inferNTZ = f.flag(settingPrefix+"inferTimestampNTZ.enabled", true)
-	f.nanosAsLong = f.flag("spark.sql.legacy.parquet.nanosAsLong", false)
-	f.localInt96s = f.flag(settingPrefix+"int96TimestampConversion", false)
-	f.byFieldID = f.flag(settingPrefix+"fieldId.read.enabled", false)
-	f.ignoreMissingIDs = f.flag(settingPrefix+"fieldId.read.ignoreMissing", false)
-	if f.flag("parquet.page.verify-checksum.enabled", false) {
+	f.binaryAsString = f.options.Flag(settingPrefix+"binaryAsString", false)
+	f.inferNTZ = f.options.Flag(settingPrefix+"inferTimestampNTZ.enabled", true)
+	f.nanosAsLong = f.options.Flag("spark.sql.legacy.parquet.nanosAsLong", false)
+	f.localInt96s = f.options.Flag(settingPrefix+"int96TimestampConversion", false)
+	f.byFieldID = f.options.Flag(settingPrefix+"fieldId.read.enabled", false)
+	f.ignoreMissingIDs = f.options.Flag(settingPrefix+"fieldId.read.ignoreMissing", false)
+	if f.options.Flag("parquet.page.verify-checksum.enabled", false) {
 		stop(sqlerr.NotImplemented("verifying the checksums of Parquet pages"))
 	}
 	for name := range f.options {
@@ -64,14 +64,6 @@ func (f *Format) configure() {
 			stop(sqlerr.NotImplemented("Parquet encryption"))
 		}
 	}
-}
-
-func (f *Format) flag(option string, fallback bool) bool {
-	value, err := f.options.Bool(option, fallback)
-	if err != nil {
-		stop(err)
-	}
-	return value
 }
 
 // positive returns an option that is a number above zero.

@@ -15,11 +15,6 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
-var (
-	errUnwritable = sqlerr.Define("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE", "0A000", sqlerr.Analysis,
-		"The <format> datasource doesn't support the column <columnName> of the type <columnType>.")
-)
-
 // shredding says how a field is taken apart into leaves.
 type shredding struct {
 	t        *types.Type
@@ -72,8 +67,8 @@ func newSchemaPlanner(w *writer, f *Format) *schemaPlanner {
 		timestamps:   strings.ToUpper(f.options.Get(settingPrefix+"outputTimestampType", "INT96")),
 		datetimes:    f.calendar(settingPrefix + "datetimeRebaseModeInWrite"),
 		int96s:       f.calendar(settingPrefix + "int96RebaseModeInWrite"),
-		legacyLayout: f.flag(settingPrefix+"writeLegacyFormat", false),
-		fieldIDs:     f.flag(settingPrefix+"fieldId.write.enabled", true),
+		legacyLayout: f.options.Flag(settingPrefix+"writeLegacyFormat", false),
+		fieldIDs:     f.options.Flag(settingPrefix+"fieldId.write.enabled", true),
 	}
 	if p.datetimes.Mode == rebase.Legacy {
 		w.keyValues = append(w.keyValues, format.KeyValue{Key: rebase.LegacyKey})
@@ -171,7 +166,9 @@ func (p *schemaPlanner) field(f types.Field, path []string, at level) *shredding
 // configure applies the options that may name a leaf, as in "option#a.b".
 func (p *schemaPlanner) configure(leaf *leafPlan, length int) {
 	f, suffix := p.format, "#"+strings.Join(leaf.path, ".")
-	flag := func(option string, fallback bool) bool { return f.flag(option+suffix, f.flag(option, fallback)) }
+	flag := func(option string, fallback bool) bool {
+		return f.options.Flag(option+suffix, f.options.Flag(option, fallback))
+	}
 	leaf.width, leaf.noDictionary = physicalWidth(leaf.physical, length), !flag("parquet.enable.dictionary", true)
 	if kind := leaf.t.Kind; leaf.physical == format.Int96 {
 		leaf.calendar = p.int96s
@@ -180,7 +177,7 @@ func (p *schemaPlanner) configure(leaf *leafPlan, length int) {
 	}
 	const bloomOption = "parquet.bloom.filter."
 	distinct := int64(f.positive(bloomOption+"expected.ndv"+suffix, 0))
-	if f.flag(bloomOption+"enabled"+suffix, distinct > 0 || f.flag(bloomOption+"enabled", false)) && leaf.plain != nil {
+	if f.options.Flag(bloomOption+"enabled"+suffix, distinct > 0 || f.options.Flag(bloomOption+"enabled", false)) && leaf.plain != nil {
 		const mostBytes = 128 << 20
 		leaf.bloom = &bloomPlan{
 			distinct:       distinct,
@@ -245,7 +242,7 @@ func (p *schemaPlanner) storage(e *schemaElement, t *types.Type) (format.Type, p
 		}
 		return format.Int96, appendInt96s
 	case types.KindCalendarInterval:
-		stop(errUnwritable.New("format", "Parquet", "columnName", types.Quote(p.column.Name), "columnType", `"`+p.column.Type.SQL()+`"`))
+		stop(codec.ErrUnsupportedType.New("format", "Parquet", "columnName", types.Quote(p.column.Name), "columnType", types.QuoteType(p.column.Type)))
 	}
 	stop(sqlerr.NotImplemented("writing %s to Parquet", t.SQL()))
 	return 0, nil

@@ -73,10 +73,10 @@ func (p Policy) CheckSchema(schema types.Schema) error {
 	if p.VariantName != "" && slices.ContainsFunc(schema, func(f types.Field) bool {
 		return f.Name != p.CorruptName && (f.Name != p.VariantName || f.Type.Kind != types.KindVariant)
 	}) {
-		return errSingleVariant.New("schema", `"`+types.Struct(schema...).SQL()+`"`)
+		return errSingleVariant.New("schema", types.QuoteType(types.Struct(schema...)))
 	}
 	if at := p.CorruptColumn(schema); at >= 0 && schema[at].Type.Kind != types.KindString {
-		return errCorruptType.New("columnName", types.Quote(p.CorruptName), "actualType", `"`+schema[at].Type.SQL()+`"`)
+		return errCorruptType.New("columnName", types.Quote(p.CorruptName), "actualType", types.QuoteType(schema[at].Type))
 	}
 	return nil
 }

@@ -10,10 +10,11 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/firesteel-sql/firesteel/internal/cast"
 	"github.com/firesteel-sql/firesteel/internal/datetime"
+	"github.com/firesteel-sql/firesteel/internal/hot"
+	"github.com/firesteel-sql/firesteel/internal/javachar"
 	"github.com/firesteel-sql/firesteel/internal/pinot"
 )
 
@@ -32,7 +33,7 @@ func (c *collector) fromText(loose bool) textConverter {
 	}
 	zone := datetime.ZoneOf(c.spec.Settings.TimeZone)
 	return func(padded []byte, x *value) *flaw {
-		text := strings.TrimFunc(unsafe.String(unsafe.SliceData(padded), len(padded)), func(r rune) bool { return r <= ' ' })
+		text := javachar.Trim(hot.String(padded))
 		if loose || c.Type == pinot.Boolean {
 			if strings.EqualFold(text, "true") {
 				text = "1"

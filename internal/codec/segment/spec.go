@@ -178,7 +178,7 @@ func typeError(field types.Field, target string) error {
 	case t.IsNested():
 		remedy = "Turn it into a string with to_json, or select its parts as columns."
 	}
-	return errType.New("columnName", types.Quote(field.Name), "columnType", `"`+field.Type.SQL()+`"`, "target", target, "remedy", remedy)
+	return errType.New("columnName", types.Quote(field.Name), "columnType", types.QuoteType(field.Type), "target", target, "remedy", remedy)
 }
 
 func (c *Column) typeName() string {

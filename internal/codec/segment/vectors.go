@@ -11,6 +11,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/codec"
 	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/decimal"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/pinot"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -182,7 +183,7 @@ func (r *columnReader) window(first, n int) *vector.Vector {
 	if r.starts != nil {
 		from, to = int(r.starts[from]), int(r.starts[to])
 	}
-	r.codes = slices.Grow(r.codes[:0], to-from)[:to-from]
+	r.codes = hot.Sized(r.codes, to-from)
 	if r.positions(r.codes, from); len(r.codes) > 0 && slices.Max(r.codes) >= null {
 		codec.Fail("a row names a value that its column lacks")
 	}

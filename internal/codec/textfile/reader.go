@@ -149,9 +149,6 @@ func (r *Reader) complete() int {
 // AtEnd reports whether the chunk is the block's last.
 func (r *Reader) AtEnd() bool { return r.drained }
 
-// AtFileStart reports whether the block is the first of its file.
-func (r *Reader) AtFileStart() bool { return r.from == 0 }
-
 // Position returns where in the file a place in the chunk is, if the file is plain UTF-8.
 func (r *Reader) Position(offset int) int64 { return r.from + r.passed + int64(offset) }
 

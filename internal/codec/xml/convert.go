@@ -11,6 +11,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/cast"
 	"github.com/firesteel-sql/firesteel/internal/codec/assemble"
 	"github.com/firesteel-sql/firesteel/internal/codec/record"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/variant"
@@ -88,7 +89,7 @@ func (c *converter) reject(cause error, input []byte, from, to int) error {
 }
 
 func malformed(text []byte, cause error) *sqlerr.Error {
-	err := record.Malformed(assemble.String(text))
+	err := record.Malformed(hot.String(text))
 	err.Message += " Cause: " + cause.Error() + "."
 	return err
 }
@@ -231,7 +232,7 @@ func (c *converter) scalar(t *target, row int, text []byte) bool {
 		t.Erase(row, row+1)
 	} else if t.Type.Kind == types.KindString {
 		t.SetText(row, text)
-	} else if !c.parse(t.Column, row, assemble.String(text)) {
+	} else if !c.parse(t.Column, row, hot.String(text)) {
 		c.misfit, c.wrong = t.Type, text
 		return false
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/cast"
 	"github.com/firesteel-sql/firesteel/internal/codec/assemble"
 	"github.com/firesteel-sql/firesteel/internal/codec/record"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
@@ -154,7 +155,7 @@ func (n *inferrer) merge(g, other *guess) {
 
 func (n *inferrer) typeOf(raw []byte, soFar *types.Type) *types.Type {
 	raw, _ = n.value(raw)
-	text := assemble.String(raw)
+	text := hot.String(raw)
 	if !n.inferTypes || soFar == types.String {
 		return types.String
 	} else if text == "" {

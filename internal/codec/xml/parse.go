@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/firesteel-sql/firesteel/internal/codec/assemble"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 )
 
 // Spark's limits.
@@ -85,7 +85,7 @@ func (p *parser) skip(i int, class uint8) int {
 }
 
 func (p *parser) has(i int, prefix string) bool {
-	return strings.HasPrefix(assemble.String(p.text[i:]), prefix)
+	return strings.HasPrefix(hot.String(p.text[i:]), prefix)
 }
 
 func (p *parser) past(i int, end string) (int, error) {
@@ -332,7 +332,7 @@ func isCharacter(r rune) bool {
 
 // entity returns the character that the reference at the start of source names, or 0.
 func entity(source []byte) (r rune, size int) {
-	name, _, ended := strings.Cut(assemble.String(source[1:min(len(source), 32)]), ";")
+	name, _, ended := strings.Cut(hot.String(source[1:min(len(source), 32)]), ";")
 	var code uint64
 	switch {
 	case !ended:

@@ -14,6 +14,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/codec/textfile"
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/datetime"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -225,7 +226,7 @@ func (p *Printer) text(text []byte) {
 }
 
 func (p *Printer) escape(text []byte, quoted bool) {
-	for i, r := range assemble.String(text) {
+	for i, r := range hot.String(text) {
 		// Spark escapes > after ], and wherever its writer has lost sight of what came before.
 		unsure := i == 0 || text[i-1] == ']' || len(text) >= 12 && p.out[len(p.out)-1] != text[i-1]
 		switch {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/codec/assemble"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 )
 
 // Kind is the sort of a [Node].
@@ -129,7 +130,7 @@ func (t *Tree) link() ([]Node, error) {
 		for parent >= 0 && int(t.all[parent].End) <= i {
 			parent = t.all[parent].Parent
 		}
-		t.all = append(t.all, Node{n.kind, assemble.String(n.name), assemble.String(n.text), len(n.text), parent, n.content, n.end})
+		t.all = append(t.all, Node{n.kind, hot.String(n.name), hot.String(n.text), len(n.text), parent, n.content, n.end})
 		parent = int32(i)
 		sortAttributes(t.nodes[i+1 : n.content])
 	}

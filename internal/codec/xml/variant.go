@@ -8,6 +8,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/cast"
 	"github.com/firesteel-sql/firesteel/internal/codec/assemble"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/variant"
 )
@@ -83,7 +84,7 @@ func (c *converter) writeNode(at int32) {
 func (c *converter) writeText(raw []byte) {
 	b := &c.builder
 	raw, ok := c.value(raw)
-	text := assemble.String(raw)
+	text := hot.String(raw)
 	if x, isLong := parseInteger(text, 64); !ok {
 		b.Null()
 	} else if isLong {
@@ -124,7 +125,7 @@ func (p *Printer) variantContent(v variant.Value) {
 	}
 	for _, attributes := range [...]bool{true, false} {
 		for text, member := range v.Members() {
-			name := assemble.String(text)
+			name := hot.String(text)
 			if bare, isAttribute := p.attributeName(name); !isAttribute && !attributes {
 				p.variantElement(name, member)
 			} else if isAttribute && attributes && (member.Kind() != variant.Null || p.hasNullValue) {

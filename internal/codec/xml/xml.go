@@ -65,7 +65,7 @@ func newReadOptions(options codec.Options, settings *conf.Settings) (*readOption
 	if options.Get("rowValidationXSDPath", "") != "" {
 		return nil, sqlerr.NotImplemented("the option rowValidationXSDPath")
 	}
-	flags := assemble.Flags{Options: options}
+	flags := codec.Flags{Options: options}
 	o := &readOptions{
 		policy: record.NewPolicy(options), wildcard: options.Get("wildcardColName", "xs_any"),
 		noAttributes: flags.Get("excludeAttribute", false), trim: flags.Get("ignoreSurroundingSpaces", true),

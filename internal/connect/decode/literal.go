@@ -1,20 +1,10 @@
 package decode
 
 import (
-	"strconv"
-
 	pb "github.com/firesteel-sql/firesteel/internal/connect/sparkpb"
 	"github.com/firesteel-sql/firesteel/internal/decimal"
-	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
-
-var errPrecision = sqlerr.Define("DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION", "22003", sqlerr.Arithmetic,
-	"Decimal precision <precision> exceeds max precision <maxPrecision>.")
-
-func tooPrecise(precision int) error {
-	return errPrecision.New("precision", strconv.Itoa(precision), "maxPrecision", strconv.Itoa(types.MaxPrecision))
-}
 
 func (d *Decoder) literal(l *pb.Expression_Literal) (*types.Type, types.Value) {
 	switch v := l.GetLiteralType().(type) {
@@ -78,7 +68,7 @@ func (d *Decoder) decimal(l *pb.Expression_Literal_Decimal) (*types.Type, types.
 	scale = max(scale, int(l.GetScale()))
 	precision = max(precision, int(l.GetPrecision()), scale)
 	if precision > types.MaxPrecision {
-		d.check(tooPrecise(precision))
+		d.check(types.TooPrecise(precision))
 		return types.Null, nil
 	}
 	value, valid, fits := decimal.ParseScaled(l.GetValue(), scale)

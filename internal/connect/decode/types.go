@@ -94,7 +94,7 @@ func (d *Decoder) parameterizedType(t *pb.DataType) *types.Type {
 	case *pb.DataType_Decimal_:
 		precision, scale := valueOr(kind.Decimal.Precision, 10), valueOr(kind.Decimal.Scale, 0)
 		if precision > types.MaxPrecision {
-			d.check(tooPrecise(precision))
+			d.check(types.TooPrecise(precision))
 		} else if scale < 0 || scale > precision {
 			d.invalid("DECIMAL(%d,%d) is not a type", precision, scale)
 		}

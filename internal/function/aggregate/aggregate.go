@@ -11,6 +11,7 @@ import (
 	"unsafe"
 
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/simd"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -41,9 +42,9 @@ func (w *withoutNulls) of(groups *function.Groups, args []*vector.Vector) (*func
 	if w.groupsOf(groups, args) == groups {
 		return groups, args
 	}
-	rows := sized(w.rows, w.mask.Len)
+	rows := hot.Sized(w.rows, w.mask.Len)
 	n := simd.SelectMasked(rows, vector.Identity(w.mask.Len), w.mask.Valid)
-	w.rows, w.vectors, w.args = rows, sized(w.vectors, len(args)), w.args[:0]
+	w.rows, w.vectors, w.args = rows, hot.Sized(w.vectors, len(args)), w.args[:0]
 	for i, arg := range args {
 		w.vectors[i].Gather(arg, rows[:n])
 		w.args = append(w.args, &w.vectors[i])
@@ -64,7 +65,7 @@ func (w *withoutNulls) groupsOf(groups *function.Groups, args []*vector.Vector) 
 	if valid.Count(w.mask.Len) == w.mask.Len {
 		return groups
 	}
-	w.ids = sized(w.ids, w.mask.Len)
+	w.ids = hot.Sized(w.ids, w.mask.Len)
 	w.groups.Set(w.ids[:simd.SelectMasked(w.ids, groups.IDs, valid)], groups.Count)
 	return &w.groups
 }
@@ -73,9 +74,6 @@ func (w *withoutNulls) groupsOf(groups *function.Groups, args []*vector.Vector) 
 func flatValues[T any](scratch, v *vector.Vector) []T {
 	return vector.Values[T](scratch.Flatten(v))[:v.Len]
 }
-
-// sized returns n arbitrary elements, in s's memory if it is enough.
-func sized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // grown returns s with zeros added until it has n elements.
 func grown[T any](s []T, n int) []T {

@@ -4,13 +4,12 @@ import (
 	"math"
 
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
-
-var errUnsupportedInput = function.Mismatch("UNSUPPORTED_INPUT_TYPE", "The input of <functionName> cannot be of type <dataType>.")
 
 var collectList = function.Aggregate{
 	Name:    "collect_list",
@@ -79,7 +78,7 @@ func collectionLabel(name string) func(*function.Binding) string {
 
 func setOf(b *function.Binding, t *types.Type) (*types.Type, error) {
 	if t.Contains(func(t *types.Type) bool { return t.Kind == types.KindMap || t.Collation != "" }) {
-		return nil, b.Mismatch(errUnsupportedInput, "functionName", types.Quote(b.Name), "dataType", `"MAP" or "COLLATED STRING"`)
+		return nil, b.Mismatch(function.ErrUnsupportedInput, "functionName", types.Quote(b.Name), "dataType", `"MAP" or "COLLATED STRING"`)
 	}
 	return types.Array(t, respectsNulls(b)), nil
 }
@@ -188,12 +187,12 @@ func (c *collector) add(ids []uint32, values *vector.Vector) {
 		c.values.Append(values)
 		return
 	}
-	c.numbers = sized(c.numbers, len(ids))
+	c.numbers = hot.Sized(c.numbers, len(ids))
 	c.distinct.Insert([]*vector.Vector{{Type: types.Int, Len: len(ids), Data: vector.AsBytes(ids)}, values}, c.numbers)
 }
 
 func (c *collector) sortByGroup(owners []uint32) {
-	starts, order := grown(c.starts, c.groups+2), sized(c.order, len(owners))
+	starts, order := grown(c.starts, c.groups+2), hot.Sized(c.order, len(owners))
 	for _, id := range owners {
 		starts[id+2]++
 	}

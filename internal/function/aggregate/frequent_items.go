@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -64,7 +65,7 @@ func (f *frequent) StateTypes() []*types.Type {
 
 func (f *frequent) Update(groups *function.Groups, args []*vector.Vector) error {
 	items := f.flat.Flatten(args[0])
-	f.hashes = sized(f.hashes, items.Len)
+	f.hashes = hot.Sized(f.hashes, items.Len)
 	key.Hash(items, f.hashes)
 	for row, id := range groups.IDs {
 		f.add(&f.groups[id], f.hashes[row], 1, func() types.Value { return items.Value(row) })

@@ -4,16 +4,8 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/plan"
-	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
-)
-
-var (
-	errFlagNotConstant = sqlerr.Define("NON_FOLDABLE_ARGUMENT", "42K08", sqlerr.Analysis,
-		"The parameter <paramName> of <funcName> must be a constant <paramType>.")
-	errFlagType = sqlerr.Define("UNEXPECTED_INPUT_TYPE", "42K09", sqlerr.Analysis,
-		"The <paramIndex> parameter of <functionName> requires the <requiredType> type, but <inputSql> is <inputType>.")
 )
 
 // mode's second bound argument says which value wins a tie: -1 the least, 1 the greatest, 0 the first.
@@ -67,12 +59,12 @@ func modeFlag(b *function.Binding) (bool, error) {
 	switch {
 	case err != nil:
 	case !ok:
-		err = errFlagNotConstant.New("funcName", "`mode`", "paramName", "`deterministic`", "paramType", `"BOOLEAN"`)
+		err = function.ErrNotConstant.New("funcName", "`mode`", "paramName", "`deterministic`", "paramType", `"BOOLEAN"`)
 	case value == nil:
 		_, err = Required(b, 1, "deterministic")
 	case !isFlag:
-		err = errFlagType.New("functionName", "`mode`", "paramIndex", "second", "requiredType", `"BOOLEAN"`,
-			"inputSql", `"`+b.Labels[1]+`"`, "inputType", function.QuoteType(b.Args[1].Type()))
+		err = function.ErrInputType.New("functionName", "`mode`", "paramIndex", "second", "requiredType", `"BOOLEAN"`,
+			"inputSql", `"`+b.Labels[1]+`"`, "inputType", types.QuoteType(b.Args[1].Type()))
 	}
 	return flag, err
 }

@@ -13,8 +13,6 @@ import (
 )
 
 var (
-	errUnexpectedNull = function.Mismatch("UNEXPECTED_NULL", "The <exprName> must not be null.")
-
 	errDistinctOrdered = withinGroupError("DISTINCT_UNSUPPORTED", "The function does not take DISTINCT.")
 	errOrderMissing    = withinGroupError("WITHIN_GROUP_MISSING", "The function needs that clause.")
 	errOrderCount      = withinGroupError("WRONG_NUM_ORDERINGS", "The function takes <expectedNum> keys, but it was given <actualNum>.")
@@ -53,7 +51,7 @@ func Constant(b *function.Binding, i int, name string) (types.Value, error) {
 		return nil, err
 	}
 	if !ok {
-		return nil, b.NotFoldable(i, name, function.QuoteType(b.Args[i].Type()))
+		return nil, b.NotFoldable(i, name, types.QuoteType(b.Args[i].Type()))
 	}
 	b.Args[i] = &plan.Literal{Value: value, Result: b.Args[i].Type()}
 	return value, nil
@@ -63,7 +61,7 @@ func Constant(b *function.Binding, i int, name string) (types.Value, error) {
 func Required(b *function.Binding, i int, name string) (types.Value, error) {
 	value, err := Constant(b, i, name)
 	if err == nil && value == nil {
-		err = b.Mismatch(errUnexpectedNull, "exprName", name)
+		err = b.Mismatch(function.ErrNullArgument, "exprName", name)
 	}
 	return value, err
 }
@@ -93,7 +91,7 @@ func ListOf(literal plan.Expr) ([]types.Value, *types.Type) {
 func CoerceOneOrMany(b *function.Binding, i int, t *types.Type) error {
 	if given := b.Args[i].Type(); given.Kind == types.KindArray {
 		if t = types.Array(t, false); given.ContainsNull && !types.Equal(given.Elem, t.Elem) {
-			return b.UnexpectedType(i, function.QuoteType(t))
+			return b.UnexpectedType(i, types.QuoteType(t))
 		}
 	}
 	return b.Coerce(i, t)

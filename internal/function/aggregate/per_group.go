@@ -7,8 +7,9 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/cast"
 	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/function"
-	"github.com/firesteel-sql/firesteel/internal/function/misc"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sparkhash"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -61,8 +62,8 @@ func (in *Input) Longs(arg int) []int64 {
 // Hashes returns xxhash64 of the first argument.
 func (in *Input) Hashes() []uint64 {
 	if len(in.hashes) == 0 {
-		in.hashes = sized(in.hashes, in.Args[0].Len)
-		misc.XXHash64(in.Args[:1], in.hashes)
+		in.hashes = hot.Sized(in.hashes, in.Args[0].Len)
+		sparkhash.XXHash64(in.Args[:1], in.hashes, sparkhash.Interpreted)
 	}
 	return in.hashes
 }

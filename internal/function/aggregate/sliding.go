@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -17,7 +18,7 @@ func (c *counter) Slide(frames []function.Span, args []*vector.Vector) bool {
 		mask.AddNulls(arg)
 	}
 	present := function.NewCandidates(mask, true)
-	c.counts = sized(c.counts, len(frames))
+	c.counts = hot.Sized(c.counts, len(frames))
 	for i, f := range frames {
 		c.counts[i] = int64(present.Before(f.To) - present.Before(f.From))
 	}
@@ -42,7 +43,7 @@ func (s *exactSums) Slide(frames []function.Span, args []*vector.Vector) bool {
 		return false
 	}
 	present := function.NewCandidates(v, true)
-	s.cells, s.wide = sized(s.cells, len(frames)), s.wide[:0]
+	s.cells, s.wide = hot.Sized(s.cells, len(frames)), s.wide[:0]
 	for i, f := range frames {
 		if s.cells[i] = 0; present.Before(f.To) > present.Before(f.From) {
 			s.cells[i] = 2*(totals[f.To]-totals[f.From]) + 1
@@ -60,7 +61,7 @@ func (f *fold[T]) Slide(frames []function.Span, args []*vector.Vector) bool {
 	if f.slide == nil || v.Wide {
 		return false
 	}
-	f.state, f.seen = sized(f.state, len(frames)), sized(f.seen, len(frames))
+	f.state, f.seen = hot.Sized(f.state, len(frames)), hot.Sized(f.seen, len(frames))
 	return f.slide(f.state, f.seen, frames, vector.Values[T](v)[:v.Len], v.Valid)
 }
 

@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -49,7 +50,7 @@ func (p *perGroup) addStaged() {
 	if len(s.ids) == 0 {
 		return
 	}
-	ends, sorted := grown(s.ends[:0], len(p.groups)+1), sized(s.sorted, len(s.words))
+	ends, sorted := grown(s.ends[:0], len(p.groups)+1), hot.Sized(s.sorted, len(s.words))
 	for _, id := range s.ids {
 		ends[id+1]++
 	}

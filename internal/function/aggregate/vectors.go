@@ -5,13 +5,9 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
-	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
-
-var errDimensions = sqlerr.Define("VECTOR_DIMENSION_MISMATCH", "22000", sqlerr.Runtime,
-	"The vectors of <functionName> need one dimension, but they have <leftDim> and <rightDim>.")
 
 var (
 	vectorSum = overVectors("vector_sum", "sum", "[4.0,6.0]")
@@ -27,7 +23,7 @@ func overVectors(name, meaning, want string) function.Aggregate {
 		Args:    function.Args(function.Any),
 		ResultOf: func(b *function.Binding) (*types.Type, error) {
 			if !types.EqualIgnoringNulls(b.Args[0].Type(), floats) {
-				return nil, b.UnexpectedType(0, function.QuoteType(floats))
+				return nil, b.UnexpectedType(0, types.QuoteType(floats))
 			}
 			return floats, nil
 		},
@@ -69,7 +65,7 @@ func (t *vectorTotal) add(elements []float32, count int64) error {
 	case t.count == count:
 		t.elements = append(t.elements, elements...)
 	case len(elements) != len(t.elements):
-		return errDimensions.New("functionName", types.Quote(t.name), "leftDim", strconv.Itoa(len(t.elements)), "rightDim", strconv.Itoa(len(elements)))
+		return function.ErrDimensions.New("functionName", types.Quote(t.name), "leftDim", strconv.Itoa(len(t.elements)), "rightDim", strconv.Itoa(len(elements)))
 	case t.mean:
 		share := float32(count) / float32(t.count)
 		for i, x := range elements {

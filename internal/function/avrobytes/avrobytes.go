@@ -18,8 +18,6 @@ import (
 // Register adds the family.
 func Register(r *function.Registry) { r.AddScalars(fromAvro, toAvro, schemaOfAvro) }
 
-var errArgument = function.Mismatch("TYPE_CHECK_FAILURE_WITH_HINT", "<msg><hint>.")
-
 // labelOf names a call as Spark does, with NULL for a last argument that was left out.
 func labelOf(arguments int) func(*function.Binding) string {
 	return func(b *function.Binding) string {
@@ -36,7 +34,7 @@ func bindSchema(b *function.Binding, i int) error {
 	t := b.Args[i].Type()
 	value, constant, err := b.Constant(i)
 	if err == nil && (!constant || t.Kind != types.KindString && t.Kind != types.KindNull) {
-		return b.Mismatch(errArgument, "msg", "The "+function.Ordinal(i)+" argument must be a constant string that holds an Avro schema as JSON", "hint", "")
+		return b.Mismatch(function.ErrCheckFailed, "msg", "The "+function.Ordinal(i)+" argument must be a constant string that holds an Avro schema as JSON", "hint", "")
 	}
 	b.Args[i] = &plan.Literal{Value: value, Result: t}
 	return err
@@ -48,7 +46,7 @@ func bindParser(b *function.Binding, i int) (*avro.Parser, error) {
 		return nil, err
 	}
 	if i+1 < len(b.Args) && !isEmpty(b.Args[i+1].Type()) && formatargs.BindOptions(b, i+1) != nil {
-		return nil, b.Mismatch(errArgument, "msg", "The "+function.Ordinal(i+1)+" argument must be a constant map of strings to strings", "hint", "")
+		return nil, b.Mismatch(function.ErrCheckFailed, "msg", "The "+function.Ordinal(i+1)+" argument must be a constant map of strings to strings", "hint", "")
 	}
 	return newParser(b.Args, i, b.Settings)
 }

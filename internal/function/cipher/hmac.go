@@ -8,9 +8,9 @@ import (
 	"crypto/sha512"
 	"hash"
 	"strings"
-	"unsafe"
 
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
@@ -39,7 +39,7 @@ var keyedHash = function.Scalar{
 				}
 			}
 			mac.Reset()
-			mac.Write(unsafe.Slice(unsafe.StringData(message), len(message)))
+			mac.Write(hot.Bytes(message))
 			return mac.Sum(dst), nil
 		}), nil
 	}),

@@ -15,12 +15,8 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
-var (
-	errSliceStart = sqlerr.Define("INVALID_PARAMETER_VALUE.START", "22023", sqlerr.Runtime,
-		"The value of parameter(s) <parameter> in <functionName> is invalid: it counts from 1 or from -1, and cannot be 0.")
-	errSliceLength = sqlerr.Define("INVALID_PARAMETER_VALUE.LENGTH", "22023", sqlerr.Runtime,
-		"The value of parameter(s) <parameter> in <functionName> is invalid: it cannot be negative, but it is <length>.")
-)
+var errSliceStart = sqlerr.Define("INVALID_PARAMETER_VALUE.START", "22023", sqlerr.Runtime,
+	"The value of parameter(s) <parameter> in <functionName> is invalid: it counts from 1 or from -1, and cannot be 0.")
 
 // fallible is [strict] for a function that raises its errors in every mode.
 func fallible(build func(call *plan.Call) function.Kernel) function.Implementation {
@@ -198,7 +194,7 @@ func sliceKernel(call *plan.Call) function.Kernel {
 			case at == 0:
 				return errSliceStart.New("parameter", "`start`", "functionName", "`slice`")
 			case n < 0:
-				return errSliceLength.New("parameter", "`length`", "functionName", "`slice`", "length", strconv.Itoa(n))
+				return function.ErrNegativeLength.New("parameter", "`length`", "functionName", "`slice`", "length", strconv.Itoa(n))
 			case at > 0:
 				w.add(0, from+at-1, min(to, from+at-1+n))
 			case to+at >= from:

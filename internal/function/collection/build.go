@@ -17,7 +17,6 @@ import (
 var (
 	errFieldName = function.Mismatch("CREATE_NAMED_STRUCT_WITHOUT_FOLDABLE_STRING",
 		"The names of fields must be constant strings, unlike <inputExprs>.")
-	errNullName   = function.Mismatch("UNEXPECTED_NULL", "The <exprName> must not be null.")
 	errKeyTypes   = function.Mismatch("CREATE_MAP_KEY_DIFF_TYPES", "The keys of <functionName> need a common type, but they are <dataType>.")
 	errValueTypes = function.Mismatch("CREATE_MAP_VALUE_DIFF_TYPES", "The values of <functionName> need a common type, but they are <dataType>.")
 	errKeyType    = function.Mismatch("INVALID_MAP_KEY_TYPE", "The key of a map cannot be or contain <keyType>.")
@@ -91,7 +90,7 @@ func namedStructType(b *function.Binding) (*types.Type, error) {
 		case !constant || names[i].Type().Kind != types.KindString:
 			return nil, b.Mismatch(errFieldName, "inputExprs", label)
 		case name == nil:
-			return nil, b.Mismatch(errNullName, "exprName", label)
+			return nil, b.Mismatch(function.ErrNullArgument, "exprName", label)
 		}
 		fields[i] = fieldOf(name.(string), value)
 	}
@@ -191,7 +190,7 @@ func mapType(b *function.Binding) (*types.Type, error) {
 	mixed := func(condition sqlerr.Condition, exprs []plan.Expr) error {
 		var names []string
 		for _, e := range exprs {
-			names = append(names, function.QuoteType(e.Type()))
+			names = append(names, types.QuoteType(e.Type()))
 		}
 		return b.Mismatch(condition, "functionName", "`map`", "dataType", "["+strings.Join(names, ", ")+"]")
 	}
@@ -212,7 +211,7 @@ func mapType(b *function.Binding) (*types.Type, error) {
 
 func checkKeyType(b *function.Binding, t *types.Type) error {
 	if t.Contains(func(t *types.Type) bool { return t.Kind == types.KindMap || t.Kind == types.KindVariant }) {
-		return b.Mismatch(errKeyType, "keyType", function.QuoteType(t))
+		return b.Mismatch(errKeyType, "keyType", types.QuoteType(t))
 	}
 	return nil
 }

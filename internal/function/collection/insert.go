@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -124,10 +125,10 @@ func newRepeatKernel(call *plan.Call) (function.Kernel, error) {
 				}
 				copied += float64(n) * float64(repeated.CopiedBytes(i, 1))
 			}
-			out.Offsets[i+1] = listOffset(total)
+			out.Offsets[i+1] = vector.ListOffset(total)
 		}
 		out.ExpectText(4*int64(total) + int64(min(copied, 1<<62))) // elements share text here, but not once they are kept or printed
-		rows = sized(rows, total)
+		rows = hot.Sized(rows, total)
 		for i := range in.Len {
 			for element := out.Offsets[i]; element < out.Offsets[i+1]; element++ {
 				rows[element] = uint32(i)

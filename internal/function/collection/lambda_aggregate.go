@@ -51,7 +51,7 @@ func foldType(b *function.Binding) (*types.Type, error) {
 		result = finish.Type()
 	}
 	if !coerce.SameStructure(merge.Type(), state) {
-		return nil, b.UnexpectedType(2, function.QuoteType(state))
+		return nil, b.UnexpectedType(2, types.QuoteType(state))
 	}
 	start.Body, merge.Body = coerce.To(b.Settings, start.Body, state), coerce.To(b.Settings, merge.Body, state)
 	return result, nil

@@ -80,7 +80,7 @@ func mapZipType(b *function.Binding) (*types.Type, error) {
 	common, ok := coerce.Wider(b.Settings, types.Map(left.Key, types.Null, true), types.Map(right.Key, types.Null, true))
 	if !ok {
 		return nil, b.Mismatch(errZipKeys, "functionName", "`map_zip_with`",
-			"leftType", function.QuoteType(left.Key), "rightType", function.QuoteType(right.Key))
+			"leftType", types.QuoteType(left.Key), "rightType", types.QuoteType(right.Key))
 	}
 	for i, t := range []*types.Type{left, right} {
 		b.Args[i] = coerce.To(b.Settings, b.Args[i], types.Map(common.Key, t.Elem, t.ContainsNull))

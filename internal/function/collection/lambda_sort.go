@@ -46,7 +46,7 @@ func arraySort() function.Scalar {
 			lambda, err := b.BindLambda(1, t.Parts()[0], t.Parts()[0])
 			if err == nil && lambda.Type().Kind != types.KindInt {
 				err = b.Mismatch(errComparatorType, "functionName", "`lambdafunction`",
-					"expectedType", `"INT"`, "actualType", function.QuoteType(lambda.Type()))
+					"expectedType", `"INT"`, "actualType", types.QuoteType(lambda.Type()))
 			}
 			return t, err
 		},

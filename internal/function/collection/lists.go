@@ -1,10 +1,8 @@
 package collection
 
 import (
-	"math"
-	"slices"
-
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/simd"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -41,7 +39,7 @@ func (s *spread) load(lists, live *vector.Vector) {
 				s.owners, s.rows = append(s.owners, uint32(i)), append(s.rows, uint32(element))
 			}
 		}
-		s.offsets = append(s.offsets, listOffset(len(s.rows)))
+		s.offsets = append(s.offsets, vector.ListOffset(len(s.rows)))
 	}
 	n := len(s.rows)
 	for c, child := range lists.Children {
@@ -65,7 +63,7 @@ func (s *spread) loadWhole(lists, live *vector.Vector) bool {
 		}
 	}
 	first, n := offsets[0], int(offsets[live.Len]-offsets[0])
-	s.offsets, s.owners = sized(s.offsets, len(offsets)), filled(s.owners, n+1, 0)
+	s.offsets, s.owners = hot.Sized(s.offsets, len(offsets)), filled(s.owners, n+1, 0)
 	// Each row marks where it ends, so a running total numbers the elements' rows.
 	s.offsets[0] = 0
 	for i, end := range offsets[1:] {
@@ -89,12 +87,12 @@ func (s *spread) loadWhole(lists, live *vector.Vector) bool {
 
 // keepTrue is keep for the elements whose row of a flat vector is true.
 func (s *spread) keepTrue(out, verdicts *vector.Vector) {
-	s.mask = sized(s.mask, vector.Words(verdicts.Len)+1)
+	s.mask = hot.Sized(s.mask, vector.Words(verdicts.Len)+1)
 	simd.MaskTrue(s.mask, verdicts.Data[:verdicts.Len])
 	for w, valid := range verdicts.Valid[:min(len(verdicts.Valid), len(s.mask))] {
 		s.mask[w] &= valid
 	}
-	s.rows = sized(s.rows, verdicts.Len)
+	s.rows = hot.Sized(s.rows, verdicts.Len)
 	s.rows = s.rows[:simd.SelectMasked(s.rows, vector.Identity(verdicts.Len), s.mask)]
 	for _, element := range s.rows {
 		out.Offsets[s.owners[element]+1]++
@@ -121,13 +119,6 @@ func (s *spread) keep(out *vector.Vector, passes func(element int) bool) {
 	for c, part := range s.parts {
 		out.Children[c].Gather(part, s.rows)
 	}
-}
-
-func listOffset(end int) int32 {
-	if end > math.MaxInt32 {
-		panic(vector.TooManyElements(end))
-	}
-	return int32(end)
 }
 
 // weaver makes a vector from the rows of several others. A row that none gives is null.
@@ -160,7 +151,7 @@ func (w *weaver) add(source, from, to int) {
 func (w *weaver) addNulls(n int) { w.n += max(n, 0) }
 
 // endRow makes all that was added since the last one row i of lists.
-func (w *weaver) endRow(lists *vector.Vector, i int) { lists.Offsets[i+1] = listOffset(w.n) }
+func (w *weaver) endRow(lists *vector.Vector, i int) { lists.Offsets[i+1] = vector.ListOffset(w.n) }
 
 func (w *weaver) finish(out *vector.Vector, t *types.Type, sources ...*vector.Vector) {
 	for i, source := range sources {
@@ -224,7 +215,7 @@ func (z *zipper) zip(out *vector.Vector, arrays, columns []*vector.Vector) {
 		for len(z.owners) < end {
 			z.owners = append(z.owners, uint32(i))
 		}
-		out.Offsets[i+1] = listOffset(end)
+		out.Offsets[i+1] = vector.ListOffset(end)
 	}
 	for c, array := range arrays {
 		w := &z.weavers[c]
@@ -233,12 +224,9 @@ func (z *zipper) zip(out *vector.Vector, arrays, columns []*vector.Vector) {
 	}
 }
 
-// sized returns n arbitrary elements, in s's memory if it is enough.
-func sized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
-
 // filled returns n copies of value, in s's memory if it is enough.
 func filled[T any](s []T, n int, value T) []T {
-	s = sized(s, n)
+	s = hot.Sized(s, n)
 	for i := range s {
 		s[i] = value
 	}

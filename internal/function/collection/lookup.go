@@ -260,7 +260,7 @@ func widenElements(b *function.Binding, i int, wider func(*conf.Settings, ...*ty
 			condition, kind = errMapType, `"MAP"`
 		}
 		return b.Mismatch(condition, "functionName", types.Quote(b.Name), "dataType", kind,
-			"leftType", function.QuoteType(t), "rightType", function.QuoteType(wanted))
+			"leftType", types.QuoteType(t), "rightType", types.QuoteType(wanted))
 	}
 	widened := types.Array(common, t.ContainsNull)
 	if t.Kind == types.KindMap {
@@ -288,7 +288,7 @@ func membership(name, doc, example string, kind types.Kind, required string) fun
 				return nil, b.Mismatch(errNullType, "functionName", types.Quote(name))
 			case t.Kind != kind && kind == types.KindMap:
 				return nil, b.Mismatch(errMapType, "functionName", types.Quote(name), "dataType", required,
-					"leftType", function.QuoteType(t), "rightType", function.QuoteType(b.Args[1].Type()))
+					"leftType", types.QuoteType(t), "rightType", types.QuoteType(b.Args[1].Type()))
 			case t.Kind != kind:
 				return nil, b.UnexpectedType(0, required)
 			}
@@ -324,7 +324,7 @@ func testMembership(call *plan.Call) function.Kernel {
 func coerceSubscript(b *function.Binding, key *types.Type) error {
 	_, literal := b.Args[1].(*plan.Literal)
 	if t := b.Args[1].Type(); t.Kind == types.KindString && key.Kind == t.Kind && t.Collation != key.Collation && !literal {
-		return b.UnexpectedType(1, function.QuoteType(key))
+		return b.UnexpectedType(1, types.QuoteType(key))
 	}
 	if err := b.Coerce(1, key); err != nil || key.Kind != types.KindString {
 		return err

@@ -86,7 +86,7 @@ func concatType(b *function.Binding) (*types.Type, error) {
 	if slices.ContainsFunc(b.Args, func(arg plan.Expr) bool { return arg.Type().Kind != types.KindMap }) {
 		var names []string
 		for _, arg := range b.Args {
-			names = append(names, function.QuoteType(arg.Type()))
+			names = append(names, types.QuoteType(arg.Type()))
 		}
 		return nil, b.Mismatch(errNotMaps, "functionName", "`map_concat`", "dataType", "["+strings.Join(names, ", ")+"]")
 	}

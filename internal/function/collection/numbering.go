@@ -3,6 +3,7 @@ package collection
 import (
 	"slices"
 
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -27,7 +28,7 @@ func (n *numbering) number(ids [][]uint32, sides []spread) int {
 	short := true
 	for i := range sides {
 		s := &sides[i]
-		ids[i] = sized(ids[i], len(s.owners))
+		ids[i] = hot.Sized(ids[i], len(s.owners))
 		if short = short && s.longest() <= shortList; short {
 			n.words[i], short = integerWords(n.words[i], s.parts[0])
 		}
@@ -81,7 +82,7 @@ func integerWords(words []int64, v *vector.Vector) (_ []int64, ok bool) {
 	case types.LayoutInt64:
 		return append(words[:0], vector.Values[int64](v)[:v.Len]...), true
 	case types.LayoutInt32:
-		words = sized(words, v.Len)
+		words = hot.Sized(words, v.Len)
 		for i, x := range vector.Values[int32](v)[:v.Len] {
 			words[i] = int64(x)
 		}

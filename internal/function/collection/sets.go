@@ -65,7 +65,7 @@ func matchArrays(b *function.Binding) error {
 	}
 	if !ok {
 		return b.Mismatch(errArrayTypes, "functionName", types.Quote(b.Name), "arrayType", `"ARRAY"`,
-			"leftType", function.QuoteType(left), "rightType", function.QuoteType(right))
+			"leftType", types.QuoteType(left), "rightType", types.QuoteType(right))
 	}
 	for i, arg := range b.Args {
 		b.Args[i] = coerce.To(b.Settings, arg, types.Array(common, arg.Type().ContainsNull))

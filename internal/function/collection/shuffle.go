@@ -7,13 +7,9 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/javamath"
 	"github.com/firesteel-sql/firesteel/internal/plan"
-	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
-
-var errSeed = sqlerr.Define("INVALID_PARAMETER_VALUE.LONG", "22023", sqlerr.Analysis,
-	"The value of parameter(s) <parameter> in <functionName> is invalid: expects a long literal, but got <invalidValue>.")
 
 func shuffle() function.Scalar {
 	return function.Scalar{
@@ -27,7 +23,7 @@ func shuffle() function.Scalar {
 				var ok bool
 				seed.Drawn = ""
 				if seed.Value, ok = coerce.IntegerLiteral(b.Args[1]); !ok {
-					return nil, errSeed.New("parameter", "`seed`", "functionName", "`shuffle`", "invalidValue", `"`+b.Labels[1]+`"`)
+					return nil, function.ErrLongSeed.New("parameter", "`seed`", "functionName", "`shuffle`", "invalidValue", `"`+b.Labels[1]+`"`)
 				}
 			}
 			b.Args = append(b.Args[:1], seed)

@@ -34,7 +34,7 @@ var storeCast = function.Scalar{
 		return func(out *vector.Vector, in *vector.Batch) error {
 			err := convert(out, in)
 			if e, ok := errors.AsType[*sqlerr.Error](err); ok && (e.Name == "CAST_OVERFLOW" || strings.HasPrefix(e.Name, "NUMERIC_VALUE_OUT_OF_RANGE")) {
-				return errOverflow.New("sourceType", `"`+call.Args[0].Type().SQL()+`"`, "targetType", `"`+call.Result.SQL()+`"`, "columnName", column)
+				return errOverflow.New("sourceType", types.QuoteType(call.Args[0].Type()), "targetType", types.QuoteType(call.Result), "columnName", column)
 			}
 			return err
 		}, err

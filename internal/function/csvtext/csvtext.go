@@ -48,8 +48,6 @@ func newParsingKernel(call *plan.Call) (function.Kernel, error) {
 	return func(out *vector.Vector, in *vector.Batch) error { return parser.Parse(out, in.Columns[0], call.Result) }, err
 }
 
-var errUnprintable = function.Mismatch("UNSUPPORTED_INPUT_TYPE", "The input of <functionName> can't be <dataType> type data.")
-
 func toCSV() function.Scalar {
 	return function.Scalar{
 		Name: "to_csv", Doc: "Prints a struct as a CSV record.",
@@ -58,7 +56,7 @@ func toCSV() function.Scalar {
 		ResultOf: func(b *function.Binding) (*types.Type, error) {
 			t, err := b.Args[0].Type(), formatargs.BindOptions(b, 1)
 			if err == nil && (t.Kind != types.KindStruct || t.Contains(func(t *types.Type) bool { return t.Kind == types.KindVariant })) {
-				err = b.Mismatch(errUnprintable, "functionName", "`to_csv`", "dataType", function.QuoteType(t))
+				err = b.Mismatch(function.ErrUnsupportedInput, "functionName", "`to_csv`", "dataType", types.QuoteType(t))
 			}
 			return types.String, err
 		},

@@ -25,12 +25,8 @@ func Register(r *function.Registry) {
 		}))
 }
 
-var (
-	errDimensions = sqlerr.Define("VECTOR_DIMENSION_MISMATCH", "22000", sqlerr.Runtime,
-		"The vectors of <functionName> need the same dimension, but they have <leftDim> and <rightDim>.")
-	errDegree = sqlerr.Define("INVALID_VECTOR_NORM_DEGREE", "22023", sqlerr.IllegalArgument,
-		"The degree of <functionName> must be 1.0, 2.0 or infinity, but it is <degree>.")
-)
+var errDegree = sqlerr.Define("INVALID_VECTOR_NORM_DEGREE", "22023", sqlerr.IllegalArgument,
+	"The degree of <functionName> must be 1.0, 2.0 or infinity, but it is <degree>.")
 
 var (
 	floats     = types.Array(types.Float, true)
@@ -76,7 +72,7 @@ func ofPair(name, meaning, want string, measure func(a, b []float32) (float64, b
 			a, wholeA := elements(args[0], row)
 			b, wholeB := elements(args[1], row)
 			if len(a) != len(b) {
-				return errDimensions.New("functionName", types.Quote(name), "leftDim", strconv.Itoa(len(a)), "rightDim", strconv.Itoa(len(b)))
+				return function.ErrDimensions.New("functionName", types.Quote(name), "leftDim", strconv.Itoa(len(a)), "rightDim", strconv.Itoa(len(b)))
 			}
 			x, ok := measure(a, b)
 			if vector.Values[float32](out)[row] = float32(x); !ok || !wholeA || !wholeB {

@@ -22,7 +22,6 @@ var (
 		"Options must be given with the function `map`, and be constant.")
 	errOptionsText = sqlerr.Define("INVALID_OPTIONS.NON_STRING_TYPE", "42K06", sqlerr.Analysis,
 		"The keys and values of options must be strings, but they are a <mapType>.")
-	errNullSample = function.Mismatch("UNEXPECTED_NULL", "The <exprName> must not be null.")
 )
 
 // Type reads argument i, which is a type as JSON or SQL, or a list of columns.
@@ -63,7 +62,7 @@ func parseType(b *function.Binding, i int) (*types.Type, error) {
 func Struct(b *function.Binding, i int) (*types.Type, error) {
 	t, err := Type(b, i)
 	if err == nil && t.Kind != types.KindStruct {
-		return nil, errSchemaStruct.New("inputSchema", `"`+b.Labels[i]+`"`, "dataType", function.QuoteType(t))
+		return nil, errSchemaStruct.New("inputSchema", `"`+b.Labels[i]+`"`, "dataType", types.QuoteType(t))
 	}
 	return t, err
 }
@@ -82,7 +81,7 @@ func BindOptions(b *function.Binding, i int) error {
 	case !ok:
 		return errOptionsMap.New()
 	case t.Key.Kind != types.KindString || t.Elem.Kind != types.KindString:
-		return errOptionsText.New("mapType", function.QuoteType(t))
+		return errOptionsText.New("mapType", types.QuoteType(t))
 	}
 	b.Args[i] = &plan.Literal{Value: value, Result: t}
 	return nil
@@ -111,9 +110,9 @@ func Sample(b *function.Binding, name string) (string, error) {
 	case err != nil:
 		return "", err
 	case !constant:
-		return "", b.NotFoldable(0, name, function.QuoteType(b.Args[0].Type()))
+		return "", b.NotFoldable(0, name, types.QuoteType(b.Args[0].Type()))
 	case value == nil:
-		return "", b.Mismatch(errNullSample, "exprName", name)
+		return "", b.Mismatch(function.ErrNullArgument, "exprName", name)
 	case b.Args[0].Type().Kind != types.KindString:
 		return "", b.UnexpectedType(0, `"STRING"`)
 	}

@@ -66,7 +66,7 @@ func stackFields(b *function.Binding, width int) ([]types.Field, error) {
 				t = other
 			} else if other.Kind != types.KindNull && !types.Equal(t, other) {
 				return nil, b.Mismatch(errColumnTypes, "columnIndex", strconv.Itoa(c), "leftParamIndex", strconv.Itoa(c+1),
-					"leftType", function.QuoteType(t), "rightParamIndex", strconv.Itoa(i), "rightType", function.QuoteType(other))
+					"leftType", types.QuoteType(t), "rightParamIndex", strconv.Itoa(i), "rightType", types.QuoteType(other))
 			}
 		}
 		fields[c] = types.Field{Name: "col" + strconv.Itoa(c), Type: t}

@@ -7,13 +7,11 @@ import (
 	"crypto/sha512"
 	"encoding/hex"
 	"hash/crc32"
-	"unsafe"
 
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
-
-func asBytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
 var md5Digest = function.Scalar{
 	Name:    "md5",
@@ -22,7 +20,7 @@ var md5Digest = function.Scalar{
 	Args:    function.Args(types.Binary),
 	Result:  types.String,
 	Kernel: function.UnaryAppend(func(dst []byte, s string) []byte {
-		digest := md5.Sum(asBytes(s))
+		digest := md5.Sum(hot.Bytes(s))
 		return hex.AppendEncode(dst, digest[:])
 	}),
 }
@@ -35,7 +33,7 @@ var sha1Digest = function.Scalar{
 	Args:    function.Args(types.Binary),
 	Result:  types.String,
 	Kernel: function.UnaryAppend(func(dst []byte, s string) []byte {
-		digest := sha1.Sum(asBytes(s))
+		digest := sha1.Sum(hot.Bytes(s))
 		return hex.AppendEncode(dst, digest[:])
 	}),
 }
@@ -50,16 +48,16 @@ var sha2Digest = function.Scalar{
 	Kernel: function.BinaryAppendFallible(func(dst []byte, s string, size int32) ([]byte, error) {
 		switch size {
 		case 224:
-			digest := sha256.Sum224(asBytes(s))
+			digest := sha256.Sum224(hot.Bytes(s))
 			return hex.AppendEncode(dst, digest[:]), nil
 		case 0, 256:
-			digest := sha256.Sum256(asBytes(s))
+			digest := sha256.Sum256(hot.Bytes(s))
 			return hex.AppendEncode(dst, digest[:]), nil
 		case 384:
-			digest := sha512.Sum384(asBytes(s))
+			digest := sha512.Sum384(hot.Bytes(s))
 			return hex.AppendEncode(dst, digest[:]), nil
 		case 512:
-			digest := sha512.Sum512(asBytes(s))
+			digest := sha512.Sum512(hot.Bytes(s))
 			return hex.AppendEncode(dst, digest[:]), nil
 		}
 		return dst, function.ErrNull
@@ -72,5 +70,5 @@ var checksum = function.Scalar{
 	Example: function.Example{SQL: "crc32('a')", Want: "3904355907"},
 	Args:    function.Args(types.Binary),
 	Result:  types.Long,
-	Kernel:  function.Unary(func(s string) int64 { return int64(crc32.ChecksumIEEE(asBytes(s))) }),
+	Kernel:  function.Unary(func(s string) int64 { return int64(crc32.ChecksumIEEE(hot.Bytes(s))) }),
 }

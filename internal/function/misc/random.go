@@ -8,6 +8,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/javamath"
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sparkhash"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -114,8 +115,8 @@ type xorShift struct {
 func newXORShift(seed int64) *xorShift {
 	const scalaArraySeed = 0x3c074a61
 	bigEndian := bits.ReverseBytes64(uint64(seed))
-	low := murmurLong(bigEndian, scalaArraySeed)
-	return &xorShift{state: uint64(murmurLong(bigEndian, low))<<32 | uint64(low)}
+	low := sparkhash.Murmur3Long(bigEndian, scalaArraySeed)
+	return &xorShift{state: uint64(sparkhash.Murmur3Long(bigEndian, low))<<32 | uint64(low)}
 }
 
 func (x *xorShift) next(size int) uint64 {

@@ -8,16 +8,8 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/javamath"
 	"github.com/firesteel-sql/firesteel/internal/plan"
-	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
-)
-
-var (
-	errLength = sqlerr.Define("INVALID_PARAMETER_VALUE.LENGTH", "22023", sqlerr.Runtime,
-		"The value of <parameter> in <functionName> is invalid: it cannot be negative, but it is <length>.")
-	errLongSeed = sqlerr.Define("INVALID_PARAMETER_VALUE.LONG", "22023", sqlerr.Analysis,
-		"The value of <parameter> in <functionName> is invalid: expects a long literal, but got <invalidValue>.")
 )
 
 var seedParam = function.Optional(function.Uncast(function.OneOf(types.Int, types.Long)))
@@ -54,7 +46,7 @@ func textPerPartition(start func(call *plan.Call, partition int) func(dst []byte
 		length, _ := function.Literal[int32](call.Args, 0)
 		return func(out *vector.Vector, in *vector.Batch) error {
 			if length < 0 {
-				return errLength.New("parameter", "`length`", "functionName", types.Quote(call.Name), "length", strconv.Itoa(int(length)))
+				return function.ErrNegativeLength.New("parameter", "`length`", "functionName", types.Quote(call.Name), "length", strconv.Itoa(int(length)))
 			}
 			if next == nil || partition != in.Partition {
 				next, partition = start(call, in.Partition), in.Partition
@@ -109,7 +101,7 @@ var uuid = function.Scalar{
 		for _, arg := range b.Args {
 			literal, ok := arg.(*plan.Literal)
 			if kind := arg.Type().Kind; !ok || literal.Value != nil && kind != types.KindInt && kind != types.KindLong {
-				return nil, errLongSeed.New("parameter", "`seed`", "functionName", "`UUID`", "invalidValue", `"`+b.Labels[0]+`"`)
+				return nil, function.ErrLongSeed.New("parameter", "`seed`", "functionName", "`UUID`", "invalidValue", `"`+b.Labels[0]+`"`)
 			}
 		}
 		if plan.AnyNullable(b.Args...) {

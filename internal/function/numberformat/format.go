@@ -1,7 +1,6 @@
 package numberformat
 
 import (
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -22,8 +21,6 @@ var (
 	errLateSeparator  = invalid("THOUSANDS_SEPS_MUST_BEFORE_DEC", "A thousands separator cannot follow the decimal point.")
 	errRepeatedToken  = invalid("WRONG_NUM_TOKEN", "It may have at most one <token>.")
 	errMisplacedToken = invalid("UNEXPECTED_TOKEN", "It has an unexpected <token>; the order is [MI|S] [$] [0|9|G|,]* [.|D] [0|9]* [PR|MI|S].")
-	errPrecision      = sqlerr.Define("DECIMAL_PRECISION_EXCEEDS_MAX_PRECISION", "22003", sqlerr.Arithmetic,
-		"A decimal has at most <maxPrecision> digits, and the format has <precision>.")
 )
 
 // format is a number format, whose parts have a fixed order.
@@ -135,7 +132,7 @@ func describe(rest string) string {
 // result returns the type of the numbers that f reads.
 func (f *format) result() (*types.Type, error) {
 	if f.precision > types.MaxPrecision {
-		return nil, errPrecision.New("precision", strconv.Itoa(f.precision), "maxPrecision", strconv.Itoa(types.MaxPrecision))
+		return nil, types.TooPrecise(f.precision)
 	}
 	return types.Decimal(f.precision, f.scale), nil
 }

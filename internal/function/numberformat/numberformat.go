@@ -27,8 +27,6 @@ var (
 		"The value of <parameter> in <functionName> is invalid: expects 'base64', 'hex' or 'utf-8', but got <invalidFormat>.")
 	errNullFormat = sqlerr.Define("INVALID_PARAMETER_VALUE.NULL", "22023", sqlerr.Analysis,
 		"The value of <parameter> in <functionName> is invalid: it cannot be NULL.")
-	errNotConstant = sqlerr.Define("NON_FOLDABLE_ARGUMENT", "42K08", sqlerr.Analysis,
-		"The parameter <paramName> of <funcName> must be a constant <paramType>.")
 )
 
 // formatOf compiles a call's second argument. It returns nil if that is NULL.
@@ -108,7 +106,7 @@ func printBinary(b *function.Binding) (plan.Expr, error) {
 		return nil, err
 	}
 	if t := b.Args[1].Type(); !constant || t.Kind != types.KindString {
-		return nil, errNotConstant.New("funcName", types.Quote(b.Name), "paramName", "`format`", "paramType", function.QuoteType(t))
+		return nil, function.ErrNotConstant.New("funcName", types.Quote(b.Name), "paramName", "`format`", "paramType", types.QuoteType(t))
 	}
 	text, ok := value.(string)
 	if !ok {

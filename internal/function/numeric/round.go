@@ -15,12 +15,8 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
-var (
-	errRoundedRange = sqlerr.Define("NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION", "22003", sqlerr.Arithmetic,
-		"<originalValue>, once rounded, cannot be represented as Decimal(<precision>, <scale>).")
-	errScaleArgument = sqlerr.Define("NON_FOLDABLE_ARGUMENT", "42K08", sqlerr.Analysis,
-		"The function <funcName> requires the parameter <paramName> to be a constant of the type <paramType>.")
-)
+var errRoundedRange = sqlerr.Define("NUMERIC_VALUE_OUT_OF_RANGE.WITHOUT_SUGGESTION", "22003", sqlerr.Arithmetic,
+	"<originalValue>, once rounded, cannot be represented as Decimal(<precision>, <scale>).")
 
 var (
 	round  = rounder("round", "away from zero", "2.3", decimal.HalfUp)
@@ -197,7 +193,7 @@ func rewriteDirected(b *function.Binding, name string) (plan.Expr, error) {
 		if value, _, err := b.Constant(1); err != nil {
 			return nil, err
 		} else if value == nil || b.Args[1].Type().Kind != types.KindInt {
-			return nil, errScaleArgument.New("funcName", types.Quote(b.Name), "paramName", "`scale`", "paramType", `"INT"`)
+			return nil, function.ErrNotConstant.New("funcName", types.Quote(b.Name), "paramName", "`scale`", "paramType", `"INT"`)
 		}
 		if t := b.Args[0].Type(); t.IsNumeric() {
 			b.Args[0] = coerce.To(b.Settings, b.Args[0], coerce.AsDecimal(t))

@@ -68,7 +68,7 @@ func bindCase(b *function.Binding) (plan.Expr, error) {
 		case i%2 == 1 || i == len(b.Args)-1:
 			results = append(results, arg)
 		case arg.Type().Kind != types.KindBoolean:
-			return nil, b.UnexpectedType(i, function.QuoteType(types.Boolean))
+			return nil, b.UnexpectedType(i, types.QuoteType(types.Boolean))
 		default:
 			conditions = append(conditions, arg)
 		}

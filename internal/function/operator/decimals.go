@@ -1,10 +1,9 @@
 package operator
 
 import (
-	"slices"
-
 	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/simd"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -118,7 +117,7 @@ func (d *narrowDecimals) operand(i int, v *vector.Vector) ([]int64, bool) {
 	if d.shifts[i] == 0 {
 		return values, true
 	}
-	d.shifted[i] = slices.Grow(d.shifted[i][:0], len(values))[:len(values)]
+	d.shifted[i] = hot.Sized(d.shifted[i], len(values))
 	d.factor[0] = int64(decimal.Pow10(d.shifts[i]).Lo)
 	return d.shifted[i], simd.CheckedMul(d.shifted[i], values, d.factor[:])
 }

@@ -38,7 +38,7 @@ func labelled(format string) func(*function.Binding) string {
 }
 
 func differentOperands(b *function.Binding, left, right plan.Expr) error {
-	return b.Mismatch(errOperandTypes, "left", function.QuoteType(left.Type()), "right", function.QuoteType(right.Type()))
+	return b.Mismatch(errOperandTypes, "left", types.QuoteType(left.Type()), "right", types.QuoteType(right.Type()))
 }
 
 // domain is the types that a binary operator takes.
@@ -59,7 +59,7 @@ func (d domain) operands(b *function.Binding) error {
 		b.Args[0], b.Args[1] = left, right
 		return nil
 	case types.EqualIgnoringNulls(l, r), l.Kind == types.KindDecimal && r.Kind == types.KindDecimal:
-		return b.Mismatch(errOperandType, "inputType", d.name, "actualDataType", function.QuoteType(l))
+		return b.Mismatch(errOperandType, "inputType", d.name, "actualDataType", types.QuoteType(l))
 	}
 	return differentOperands(b, left, right)
 }

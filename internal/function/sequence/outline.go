@@ -23,7 +23,6 @@ var (
 		"Illegal sequence boundaries: <start> to <stop> by <step>")
 	errGranularity = sqlerr.Define("_LEGACY_ERROR_TEMP_3242", "XX000", sqlerr.IllegalArgument,
 		"sequence step must be an <intervalType> of day granularity if start and end values are dates")
-	errOverflow = sqlerr.Define("DATETIME_OVERFLOW", "22008", sqlerr.Arithmetic, "Datetime operation overflow: <operation>.")
 )
 
 func calendarOf(call *plan.Call) calendar {
@@ -180,7 +179,7 @@ func (o *outliner) temporal(start, stop int64, step types.Calendar) (n int32, fi
 		var startFits, stopFits bool
 		start, startFits = o.zone.StartOfDay(int32(start))
 		if stop, stopFits = o.zone.StartOfDay(int32(stop)); !startFits || !stopFits {
-			return 0, 0, by, errOverflow.New("operation", "a sequence's date is too far away")
+			return 0, 0, by, datetime.ErrOverflow.New("operation", "a sequence's date is too far away")
 		}
 	}
 	n, err = o.calendarLength(start, stop, step)
@@ -215,7 +214,7 @@ func (o *outliner) calendarLength(start, stop int64, step types.Calendar) (int32
 		}
 	}
 	if !fits && !steady {
-		return 0, errOverflow.New("operation", "a sequence's step leads away from its stop")
+		return 0, datetime.ErrOverflow.New("operation", "a sequence's step leads away from its stop")
 	}
 	return int32(n), nil
 }

@@ -63,12 +63,12 @@ func checkJSONRoot(b *function.Binding, t *types.Type) error {
 	if t.IsNested() || t.Kind == types.KindVariant {
 		return nil
 	}
-	return b.Mismatch(errJSONSchema, "schema", function.QuoteType(t))
+	return b.Mismatch(errJSONSchema, "schema", types.QuoteType(t))
 }
 
 func checkJSONSchema(b *function.Binding, t *types.Type) error {
 	if hasOtherKeys(t) {
-		return b.Mismatch(errJSONKey, "schema", function.QuoteType(t))
+		return b.Mismatch(errJSONKey, "schema", types.QuoteType(t))
 	}
 	return checkJSONRoot(b, t)
 }

@@ -32,9 +32,9 @@ func xmlFunctions() []function.Scalar {
 
 func checkXMLSchema(b *function.Binding, t *types.Type) error {
 	if t.Kind != types.KindStruct && t.Kind != types.KindVariant {
-		return b.Mismatch(errXMLSchema, "schema", function.QuoteType(t))
+		return b.Mismatch(errXMLSchema, "schema", types.QuoteType(t))
 	} else if hasOtherKeys(t) {
-		return b.Mismatch(errXMLKey, "schema", function.QuoteType(t))
+		return b.Mismatch(errXMLKey, "schema", types.QuoteType(t))
 	}
 	return nil
 }

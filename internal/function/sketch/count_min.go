@@ -6,9 +6,9 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/function/aggregate"
-	"github.com/firesteel-sql/firesteel/internal/function/misc"
 	"github.com/firesteel-sql/firesteel/internal/javamath"
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/sparkhash"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -93,8 +93,8 @@ func (c *countMin) Add(in *aggregate.Input, from, to int) error {
 		return nil
 	}
 	for i := from; i < to; i++ {
-		first := misc.Murmur3Bytes(in.Args[0].Bytes(i), 0)
-		step := misc.Murmur3Bytes(in.Args[0].Bytes(i), first)
+		first := sparkhash.Murmur3Bytes(in.Args[0].Bytes(i), 0)
+		step := sparkhash.Murmur3Bytes(in.Args[0].Bytes(i), first)
 		for row := range int32(len(c.multipliers)) {
 			at := (int32(first) + row*int32(step)) % c.width
 			c.counts[1+row*c.width+max(at, -at)]++

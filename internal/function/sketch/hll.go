@@ -10,6 +10,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/function/aggregate"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -60,7 +61,7 @@ func registerHLL(r *function.Registry) {
 		Result:  types.Long,
 		Failure: function.Raise,
 		Kernel: function.UnaryFallible(func(data string) (int64, error) {
-			sketch, err := readHLL("hll_sketch_estimate", bytesOf(data))
+			sketch, err := readHLL("hll_sketch_estimate", hot.Bytes(data))
 			if err != nil {
 				return 0, err
 			}

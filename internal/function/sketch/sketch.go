@@ -9,10 +9,10 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"unsafe"
 
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/function/aggregate"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -30,13 +30,10 @@ func Register(r *function.Registry) {
 	r.AddAggregates(countMinSketch())
 }
 
-var (
-	errCheckFailed = function.Mismatch("TYPE_CHECK_FAILURE_WITH_HINT", "<msg><hint>.")
-	errMalformed   = errors.New("malformed sketch")
-)
+var errMalformed = errors.New("malformed sketch")
 
 func checkFailed(b *function.Binding, message string) error {
-	return b.Mismatch(errCheckFailed, "msg", message, "hint", "")
+	return b.Mismatch(function.ErrCheckFailed, "msg", message, "hint", "")
 }
 
 func invalidBuffer(family, state, maker string) sqlerr.Condition {
@@ -53,9 +50,6 @@ func decoded[S any](invalid sqlerr.Condition, name string, data []byte, decode f
 	}()
 	return decode(slices.Clip(data))
 }
-
-func bytesOf(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
-func textOf(data []byte) string  { return unsafe.String(unsafe.SliceData(data), len(data)) }
 
 // exactly takes just the given types, and NULL.
 func exactly(choices ...any) function.Param { return function.Uncast(function.OneOf(choices...)) }
@@ -130,7 +124,7 @@ type combination struct {
 // of combines some sketches, for a scalar function.
 func (c combination) of(sketches ...string) (string, error) {
 	for _, sketch := range sketches {
-		if err := c.add(bytesOf(sketch)); err != nil {
+		if err := c.add(hot.Bytes(sketch)); err != nil {
 			return "", err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/function/aggregate"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -73,7 +74,7 @@ func registerTheta(r *function.Registry) {
 		Result:  types.Long,
 		Failure: function.Raise,
 		Kernel: function.UnaryFallible(func(data string) (int64, error) {
-			sketch, err := readTheta("theta_sketch_estimate", bytesOf(data))
+			sketch, err := readTheta("theta_sketch_estimate", hot.Bytes(data))
 			if err != nil {
 				return 0, err
 			}
@@ -231,8 +232,8 @@ func thetaIntersection(name string) combination {
 }
 
 func thetaDifference(left, right string) (string, error) {
-	a, errA := readTheta("theta_difference", bytesOf(left))
-	b, errB := readTheta("theta_difference", bytesOf(right))
+	a, errA := readTheta("theta_difference", hot.Bytes(left))
+	b, errB := readTheta("theta_difference", hot.Bytes(right))
 	if err := cmp.Or(errA, errB); err != nil {
 		return "", err
 	}

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/firesteel-sql/firesteel/internal/decimal"
-	"github.com/firesteel-sql/firesteel/internal/function/misc"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -68,9 +68,9 @@ func formatOf(t *types.Type) (f itemFormat, ok bool) {
 func (f itemFormat) at(v *vector.Vector, row int) item {
 	switch {
 	case f.Kind == types.KindString:
-		return textItem(textOf(v.Bytes(row)))
+		return textItem(hot.String(v.Bytes(row)))
 	case f.Kind == types.KindDecimal && f.width == 0:
-		return textItem(string(misc.ShortestBytes(v.Decimal(row))))
+		return textItem(string(decimal.ShortestBytes(v.Decimal(row))))
 	case f.Kind == types.KindDecimal:
 		return item{bits: int64(v.Decimal(row).Lo)}
 	}

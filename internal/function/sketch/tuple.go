@@ -10,6 +10,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/function/aggregate"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -123,7 +124,7 @@ func (f tupleFamily[T, Total]) property(property, doc, want string, get func(*tu
 		Result:  types.Double,
 		Failure: function.Raise,
 		Kernel: function.UnaryFallible(func(data string) (float64, error) {
-			sketch, err := tuples[T]{name: name}.read(bytesOf(data))
+			sketch, err := tuples[T]{name: name}.read(hot.Bytes(data))
 			if err != nil {
 				return 0, err
 			}
@@ -135,7 +136,7 @@ func (f tupleFamily[T, Total]) property(property, doc, want string, get func(*tu
 func (f tupleFamily[T, Total]) summarize(data, modeName string) (Total, error) {
 	name := "tuple_sketch_summary_" + f.suffix
 	mode, errMode := parseMode(name, modeName)
-	sketch, err := tuples[T]{name: name}.read(bytesOf(data))
+	sketch, err := tuples[T]{name: name}.read(hot.Bytes(data))
 	if err = cmp.Or(errMode, err); err != nil {
 		return 0, err
 	}
@@ -191,8 +192,8 @@ func (f tupleFamily[T, Total]) operation(operation, want string, isTheta bool, o
 }
 
 func (t tuples[T]) difference(left, right string, isTheta bool) (string, error) {
-	a, errA := t.read(bytesOf(left))
-	b, errB := t.readOther(bytesOf(right), isTheta)
+	a, errA := t.read(hot.Bytes(left))
+	b, errB := t.readOther(hot.Bytes(right), isTheta)
 	if err := cmp.Or(errA, errB); err != nil {
 		return "", err
 	}

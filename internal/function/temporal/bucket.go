@@ -31,7 +31,7 @@ func bucketType(b *binding) (*types.Type, error) {
 		if value, constant, _ := b.Constant(1); constant && value == nil {
 			return origin.Result, nil
 		}
-		return nil, b.UnexpectedType(2, function.QuoteType(t))
+		return nil, b.UnexpectedType(2, types.QuoteType(t))
 	}
 	months, isMonths := function.Literal[int32](b.Args, 0)
 	if micros, isMicros := function.Literal[int64](b.Args, 0); isMonths && months <= 0 || isMicros && micros <= 0 {

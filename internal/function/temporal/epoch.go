@@ -81,7 +81,7 @@ func fromSeconds(call *plan.Call) implementation {
 	return function.UnaryFallible(func(seconds types.Int128) (int64, error) {
 		wide, ok := decimal.Rescale(seconds, t.Scale, 6)
 		if back, _ := decimal.Rescale(wide, 6, t.Scale); ok && back != seconds {
-			return 0, errOverflow.New("operation", "a timestamp cannot hold a fraction of a microsecond")
+			return 0, datetime.ErrOverflow.New("operation", "a timestamp cannot hold a fraction of a microsecond")
 		}
 		micros, fits := wide.Narrow()
 		return fitting(micros, ok && fits)

@@ -11,11 +11,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
-var (
-	errExtractField = sqlerr.Define("INVALID_EXTRACT_FIELD", "42601", sqlerr.Analysis, "Cannot extract <field> from <expr>.")
-	errNotConstant  = sqlerr.Define("NON_FOLDABLE_ARGUMENT", "42K08", sqlerr.Analysis,
-		"The function <funcName> needs a constant <paramType> as its <paramName>.")
-)
+var errExtractField = sqlerr.Define("INVALID_EXTRACT_FIELD", "42601", sqlerr.Analysis, "Cannot extract <field> from <expr>.")
 
 // noField marks a part that intervals lack.
 const noField = types.Second + 1
@@ -80,7 +76,7 @@ func extract(b *binding) (plan.Expr, error) {
 	case err != nil:
 		return nil, err
 	case !constant || value != nil && !isText:
-		return nil, errNotConstant.New("funcName", types.Quote(b.Name), "paramName", "`field`", "paramType", `"STRING"`)
+		return nil, function.ErrNotConstant.New("funcName", types.Quote(b.Name), "paramName", "`field`", "paramType", `"STRING"`)
 	case value == nil:
 		return plan.Null(types.Double), nil
 	}

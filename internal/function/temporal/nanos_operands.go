@@ -125,7 +125,7 @@ func bindNanosOperator(b *binding) (plan.Expr, bool, error) {
 	defer copy(b.Args, given)
 	other := given[1-at]
 	if other.Type().Kind == types.KindCalendarInterval {
-		return nil, true, b.UnexpectedType(1-at, `"`+types.DayTime.SQL()+`"`)
+		return nil, true, b.UnexpectedType(1-at, types.QuoteType(types.DayTime))
 	}
 	if other.Type().Kind == types.KindString && b.Settings.ANSI {
 		other = coerce.To(b.Settings, other, given[at].Type())

@@ -28,11 +28,7 @@ type (
 	implementation = function.Implementation
 )
 
-var (
-	errOverflow = sqlerr.Define("DATETIME_OVERFLOW", "22008", sqlerr.Arithmetic,
-		"Datetime operation overflow: <operation>.")
-	errArithmetic = sqlerr.Define("ARITHMETIC_OVERFLOW", "22003", sqlerr.Arithmetic, "<message>.<alternative>")
-)
+var errArithmetic = sqlerr.Define("ARITHMETIC_OVERFLOW", "22003", sqlerr.Arithmetic, "<message>.<alternative>")
 
 func example(sql, want string) function.Example { return function.Example{SQL: sql, Want: want} }
 

@@ -7,11 +7,8 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/decimal"
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
-	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
-
-var errOutsideDay = sqlerr.Define("DATETIME_FIELD_OUT_OF_BOUNDS.WITHOUT_SUGGESTION", "22023", sqlerr.DateTime, "<rangeMessage>.")
 
 // timeUnitFunctions convert between times and the units since midnight.
 func timeUnitFunctions() []function.Scalar {
@@ -65,7 +62,7 @@ func timeFrom(name, unit, amount string, param function.Param, micros int64) fun
 
 func timeOfDay(micros int64, ok bool) (int64, error) {
 	if !ok || micros < 0 || micros >= datetime.MicrosPerDay {
-		return 0, errOutsideDay.New("rangeMessage", "A time must be from 00:00:00 to 23:59:59.999999")
+		return 0, errTimeField.New("rangeMessage", "A time must be from 00:00:00 to 23:59:59.999999")
 	}
 	return micros * datetime.NanosPerMicro, nil
 }

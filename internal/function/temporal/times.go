@@ -60,7 +60,7 @@ func timePlus(call *plan.Call) implementation {
 		if !ok {
 			return fitting(sum, false)
 		} else if sum < 0 || sum >= datetime.NanosPerDay {
-			return 0, errOverflow.New("operation", "add "+cast.Literal(micros, call.Args[1].Type(), call.Settings)+
+			return 0, datetime.ErrOverflow.New("operation", "add "+cast.Literal(micros, call.Args[1].Type(), call.Settings)+
 				" to the time value "+cast.Literal(nanos, call.Result, call.Settings))
 		}
 		return datetime.TruncateTime(sum, call.Result.Precision), nil

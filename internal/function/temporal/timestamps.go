@@ -107,7 +107,7 @@ func timestampAdd(call *plan.Call) implementation {
 		if moved, ok := addUnits(instant, count, u, zone); ok {
 			return moved, nil
 		}
-		return 0, errOverflow.New("operation",
+		return 0, datetime.ErrOverflow.New("operation",
 			fmt.Sprintf("add %dL %s to %s", count, name, cast.Literal(instant, call.Result, call.Settings)))
 	})
 }

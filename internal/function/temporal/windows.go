@@ -78,7 +78,7 @@ func isSpan(t *types.Type) bool {
 
 func lastInstant(b *binding, span plan.Expr) (plan.Expr, error) {
 	if !isSpan(span.Type()) {
-		return nil, b.UnexpectedType(0, function.QuoteType(spanType(types.Timestamp)))
+		return nil, b.UnexpectedType(0, types.QuoteType(spanType(types.Timestamp)))
 	}
 	return b.Call("instant before", &plan.Field{Input: span, Index: 1, Result: span.Type().Fields[1].Type, Null: true})
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/javachar"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
@@ -79,10 +80,10 @@ func (r *recoder) encode(dst []byte, s string) ([]byte, bool) {
 		return append(dst, s...), true
 	}
 	s = javachar.Decode(s)
-	if encoded, _, err := transform.Append(r.encoder, dst, asBytes(s)); err == nil && r.coding != encoding.Nop {
+	if encoded, _, err := transform.Append(r.encoder, dst, hot.Bytes(s)); err == nil && r.coding != encoding.Nop {
 		return encoded, true
 	}
-	dst, _, _ = transform.Append(r.encoder, dst, asBytes(strings.Map(func(c rune) rune {
+	dst, _, _ = transform.Append(r.encoder, dst, hot.Bytes(strings.Map(func(c rune) rune {
 		if _, _, err := transform.String(r.encoder, string(c)); err != nil || r.coding == encoding.Nop && c >= utf8.RuneSelf {
 			return '?'
 		}
@@ -102,8 +103,8 @@ func (r *recoder) decode(dst []byte, s string) ([]byte, bool) {
 		return dst, isASCII(s)
 	}
 	// A decoder writes U+FFFD for what is malformed, so more of those than the input has.
-	dst, _, err := transform.Append(r.decoder, dst, asBytes(s))
-	return dst, err == nil && strings.Count(asString(dst), "\uFFFD") <= strings.Count(s, "\xff\xfd")+strings.Count(s, "\xfd\xff")
+	dst, _, err := transform.Append(r.decoder, dst, hot.Bytes(s))
+	return dst, err == nil && strings.Count(hot.String(dst), "\uFFFD") <= strings.Count(s, "\xff\xfd")+strings.Count(s, "\xfd\xff")
 }
 
 // charsetOf returns a character set. That of ASCII is encoding.Nop, which checks nothing.

@@ -6,18 +6,8 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/collation"
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
-	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
-)
-
-var (
-	errCollationArgument = sqlerr.Define("UNEXPECTED_INPUT_TYPE", "42K09", sqlerr.Analysis,
-		"Parameter <paramIndex> of function <functionName> requires the <requiredType> type, however <inputSql> has the type <inputType>.")
-	errCollationConstant = sqlerr.Define("NON_FOLDABLE_ARGUMENT", "42K08", sqlerr.Analysis,
-		"The function <funcName> requires the parameter <paramName> to be a foldable expression of the type <paramType>.")
-	errCollationNull = sqlerr.Define("DATATYPE_MISMATCH.UNEXPECTED_NULL", "42K09", sqlerr.Analysis,
-		"Cannot resolve <sqlExpr> due to data type mismatch: The <exprName> must not be null.")
 )
 
 var collate = function.Scalar{
@@ -35,12 +25,12 @@ func collatedType(b *function.Binding) (*types.Type, error) {
 	case err != nil:
 		return nil, err
 	case t.Kind != types.KindString:
-		return nil, errCollationArgument.New("paramIndex", "first", "functionName", "`collate`", "requiredType", `"STRING"`,
-			"inputSql", `"`+b.Labels[1]+`"`, "inputType", function.QuoteType(t))
+		return nil, function.ErrInputType.New("paramIndex", "first", "functionName", "`collate`", "requiredType", `"STRING"`,
+			"inputSql", `"`+b.Labels[1]+`"`, "inputType", types.QuoteType(t))
 	case !constant:
-		return nil, errCollationConstant.New("funcName", "`collate`", "paramName", "`collationName`", "paramType", `"STRING"`)
+		return nil, function.ErrNotConstant.New("funcName", "`collate`", "paramName", "`collationName`", "paramType", `"STRING"`)
 	case value == nil:
-		return nil, errCollationNull.New("sqlExpr", `"`+b.Labels[1]+`"`, "exprName", "`collation`")
+		return nil, function.ErrNullArgument.New("sqlExpr", `"`+b.Labels[1]+`"`, "exprName", "`collation`")
 	}
 	b.Args, b.Labels[1] = b.Args[:1], value.(string)
 	return types.String.Collate(value.(string))

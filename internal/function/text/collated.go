@@ -1,12 +1,12 @@
 package text
 
 import (
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/firesteel-sql/firesteel/internal/collation"
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -146,7 +146,7 @@ type hit struct {
 // findEach returns the text, and the hit that starts, or else that ends, at each offset of it.
 func (f *finder) findEach(s, set string, ending bool) (string, []hit) {
 	s = f.Start(s)
-	f.hits = slices.Grow(f.hits[:0], len(s)+1)[:len(s)+1]
+	f.hits = hot.Sized(f.hits, len(s)+1)
 	clear(f.hits)
 	for which := 0; set != ""; which++ {
 		var char string

@@ -6,6 +6,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/coerce"
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -101,7 +102,7 @@ func newConcatWS(call *plan.Call) (function.Kernel, error) {
 	}
 	var joiner viewJoiner
 	return func(out *vector.Vector, in *vector.Batch) error {
-		if out.Reset(call.Result, in.Len); joiner.join(out, in.Columns[1:], vector.MakeView(asBytes(separator), 0, 0)) {
+		if out.Reset(call.Result, in.Len); joiner.join(out, in.Columns[1:], vector.MakeView(hot.Bytes(separator), 0, 0)) {
 			return nil
 		}
 		return careful(out, in)

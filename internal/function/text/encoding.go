@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -52,7 +53,7 @@ var toHex = function.Scalar{
 		if call.Args[0].Type().Kind == types.KindLong {
 			return function.UnaryAppend(func(dst []byte, n int64) []byte { return upperHex(strconv.AppendUint(dst, uint64(n), 16)) }), nil
 		}
-		return function.UnaryAppend(func(dst []byte, s string) []byte { return upperHex(hex.AppendEncode(dst, asBytes(s))) }), nil
+		return function.UnaryAppend(func(dst []byte, s string) []byte { return upperHex(hex.AppendEncode(dst, hot.Bytes(s))) }), nil
 	}),
 }
 
@@ -83,9 +84,9 @@ var toBase64 = function.Scalar{
 		return function.UnaryAppend(func(dst []byte, s string) []byte {
 			const lineBytes = 76 / 4 * 3
 			for ; len(s) > lineBytes && !call.Settings.UnbrokenBase64; s = s[lineBytes:] {
-				dst = append(base64.StdEncoding.AppendEncode(dst, asBytes(s[:lineBytes])), "\r\n"...)
+				dst = append(base64.StdEncoding.AppendEncode(dst, hot.Bytes(s[:lineBytes])), "\r\n"...)
 			}
-			return base64.StdEncoding.AppendEncode(dst, asBytes(s))
+			return base64.StdEncoding.AppendEncode(dst, hot.Bytes(s))
 		}), nil
 	}),
 }
@@ -103,7 +104,7 @@ var unbase64 = function.Scalar{
 	Kernel: function.UnaryAppendFallible(func(dst []byte, s string) ([]byte, error) {
 		digits, padding, padded := strings.Cut(s, "=")
 		digits = strings.Map(base64Digit, digits)
-		dst, err := base64.RawStdEncoding.AppendDecode(dst, asBytes(digits))
+		dst, err := base64.RawStdEncoding.AppendDecode(dst, hot.Bytes(digits))
 		if left := len(digits) % 4; err != nil ||
 			padded && (left == 0 || left == 2 && !strings.HasPrefix(padding, "=") || strings.Map(base64Digit, padding) != "") {
 			return dst, errBase64.New("str", quote(s), "fmt", "'BASE64'", "targetType", `"BINARY"`)

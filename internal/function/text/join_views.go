@@ -2,8 +2,8 @@ package text
 
 import (
 	"encoding/binary"
-	"slices"
 
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
@@ -39,7 +39,7 @@ func (j *viewJoiner) join(out *vector.Vector, columns []*vector.Vector, separato
 	if size > longText {
 		return false
 	}
-	j.text = slices.Grow(j.text[:0], size+vector.InlineBytes)[:size+vector.InlineBytes]
+	j.text = hot.Sized(j.text, size+vector.InlineBytes)
 	text, at, buffer, views := j.text, 0, out.ShareBuffers(j.text), vector.Values[vector.View](out)
 	for i := range views {
 		start, pending := at, 0

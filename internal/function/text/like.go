@@ -10,6 +10,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/cast"
 	"github.com/firesteel-sql/firesteel/internal/conf"
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/simd"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
@@ -114,7 +115,7 @@ func likeInAnyCase(escape string) function.Implementation {
 	return function.BinaryFallible(func(s, pattern string) (bool, error) {
 		p, err := compiled(pattern)
 		folded = appendFolded(folded[:0], s)
-		return err == nil && p.match(asString(folded)), err
+		return err == nil && p.match(hot.String(folded)), err
 	})
 }
 
@@ -214,12 +215,12 @@ func (p *likePattern) matchAll(matches []bool, texts *vector.Vector) {
 	}
 	for i := 1; i < len(p.parts)-1; i++ {
 		for _, literal := range p.parts[i] {
-			rows = simd.KeepMayContain(rows, vector.Values[[4]uint32](texts), buffers, asBytes(literal))
+			rows = simd.KeepMayContain(rows, vector.Values[[4]uint32](texts), buffers, hot.Bytes(literal))
 		}
 	}
 	clear(matches)
 	for _, row := range rows {
-		matches[row] = p.match(asString(views[row].Bytes(buffers)))
+		matches[row] = p.match(hot.String(views[row].Bytes(buffers)))
 	}
 }
 

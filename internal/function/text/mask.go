@@ -36,7 +36,7 @@ func fixMasks(b *function.Binding) (*types.Type, error) {
 		if err != nil {
 			return nil, err
 		} else if !constant {
-			return nil, b.NotFoldable(i+1, name, function.QuoteType(types.String))
+			return nil, b.NotFoldable(i+1, name, types.QuoteType(types.String))
 		}
 		replacement, given := value.(string)
 		if given && charCount(replacement) != 1 {

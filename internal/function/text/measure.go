@@ -2,6 +2,7 @@ package text
 
 import (
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
@@ -45,7 +46,7 @@ func viewCharCounts(out *vector.Vector, in *vector.Batch) bool {
 	counts, views := vector.Values[int32](out), vector.Values[vector.View](in.Columns[0])
 	for i := range counts {
 		if view := &views[i]; view.Len > vector.InlineBytes || (view.Prefix|view.Buffer|view.Offset)&0x80808080 != 0 {
-			counts[i] = int32(charCount(asString(view.Bytes(in.Columns[0].Buffers))))
+			counts[i] = int32(charCount(hot.String(view.Bytes(in.Columns[0].Buffers))))
 		}
 	}
 	return true

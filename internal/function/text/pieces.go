@@ -3,6 +3,7 @@ package text
 import (
 	"unsafe"
 
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
@@ -29,7 +30,7 @@ func (p *pieces) enter(r row) string {
 	view, raw := vector.Values[vector.View](stored)[i], stored.String(i)
 	p.row, p.text, p.buffer, p.offset = r.i, validText(raw), int(view.Buffer), int(view.Offset)
 	if unsafe.StringData(p.text) != unsafe.StringData(raw) {
-		p.buffer, p.offset = p.out.Children[0].ShareBuffers(asBytes(p.text)), 0
+		p.buffer, p.offset = p.out.Children[0].ShareBuffers(hot.Bytes(p.text)), 0
 	}
 	return p.text
 }
@@ -39,7 +40,7 @@ func (p *pieces) add(from, to int) {
 	if len(p.views) == cap(p.views) {
 		p.out.ExpectText(2 * int64(len(vector.AsBytes(p.views))))
 	}
-	p.views = append(p.views, vector.MakeView(asBytes(p.text[from:to]), p.buffer, p.offset+from))
+	p.views = append(p.views, vector.MakeView(hot.Bytes(p.text[from:to]), p.buffer, p.offset+from))
 	p.out.Offsets[p.row+1] = int32(len(p.views))
 }
 
@@ -48,7 +49,7 @@ func (p *pieces) splitAt(separator byte) {
 	from := 0
 	for at := 0; at < len(p.text); at += len(p.cuts) {
 		n := 0
-		for i, char := range asBytes(p.text[at:min(at+len(p.cuts), len(p.text))]) {
+		for i, char := range hot.Bytes(p.text[at:min(at+len(p.cuts), len(p.text))]) {
 			var found int
 			if char == separator {
 				found = 1

@@ -6,7 +6,6 @@ package text
 
 import (
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/firesteel-sql/firesteel/internal/function"
 	"github.com/firesteel-sql/firesteel/internal/plan"
@@ -111,9 +110,6 @@ func charSize(first byte) int {
 	}
 	return 4
 }
-
-func asBytes(s string) []byte  { return unsafe.Slice(unsafe.StringData(s), len(s)) }
-func asString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 func isASCII(s string) bool { return swar.ASCIIPrefix(s) == len(s) }
 

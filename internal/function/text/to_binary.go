@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/javachar"
 	"github.com/firesteel-sql/firesteel/internal/plan"
 	"github.com/firesteel-sql/firesteel/internal/types"
@@ -50,7 +51,7 @@ func fixBinaryFormat(b *function.Binding) (plan.Expr, error) {
 	if err != nil {
 		return nil, err
 	} else if !constant {
-		return nil, b.NotFoldable(1, "fmt", function.QuoteType(types.String))
+		return nil, b.NotFoldable(1, "fmt", types.QuoteType(types.String))
 	}
 	text, given := value.(string)
 	format := strings.ToUpper(text)
@@ -81,17 +82,17 @@ func appendUnhex(dst []byte, digits string) ([]byte, error) {
 	if len(digits)%2 == 1 {
 		digits = "0" + digits
 	}
-	return hex.AppendDecode(dst, asBytes(digits))
+	return hex.AppendDecode(dst, hot.Bytes(digits))
 }
 
 // appendStrictBase64 takes white space before the padding, which is whole or absent.
 func appendStrictBase64(dst []byte, s string) ([]byte, error) {
 	digits := strings.TrimRight(s, "=")
 	padding := len(s) - len(digits)
-	out, err := base64.RawStdEncoding.AppendDecode(dst, asBytes(digits))
+	out, err := base64.RawStdEncoding.AppendDecode(dst, hot.Bytes(digits))
 	if err != nil || strings.ContainsAny(digits, "\r\n") {
 		digits = strings.Join(strings.FieldsFunc(digits, javachar.IsWhitespace), "")
-		out, err = base64.RawStdEncoding.AppendDecode(dst, asBytes(digits))
+		out, err = base64.RawStdEncoding.AppendDecode(dst, hot.Bytes(digits))
 	}
 	if err == nil && padding > 0 && padding != -len(digits)&3 {
 		err = base64.CorruptInputError(len(s) - padding)
@@ -105,7 +106,7 @@ var toBase32 = function.Scalar{
 	Example: function.Example{SQL: "to_base32('Hi')", Want: "JBUQ===="},
 	Args:    function.Args(types.Binary),
 	Result:  types.String,
-	Kernel:  function.UnaryAppend(func(dst []byte, s string) []byte { return base32.StdEncoding.AppendEncode(dst, asBytes(s)) }),
+	Kernel:  function.UnaryAppend(func(dst []byte, s string) []byte { return base32.StdEncoding.AppendEncode(dst, hot.Bytes(s)) }),
 }
 
 var fromBase32 = function.Scalar{

@@ -54,7 +54,7 @@ func editing(name, doc, path, want string, edit variant.Edit) function.Scalar {
 		Args: args, Failure: function.Raise, Null: nullIfTried, Kernel: editKernel(edit),
 		ResultOf: func(b *function.Binding) (*types.Type, error) {
 			if t := b.Args[2].Type(); !coerce.CanCast(t, types.Variant, plan.ANSI) {
-				return nil, b.Mismatch(errCast, "srcType", function.QuoteType(t), "targetType", `"VARIANT"`)
+				return nil, b.Mismatch(errCast, "srcType", types.QuoteType(t), "targetType", `"VARIANT"`)
 			}
 			b.Args[2] = coerce.To(b.Settings, b.Args[2], types.Variant)
 			return types.Variant, nil

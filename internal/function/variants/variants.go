@@ -116,7 +116,7 @@ func get(name, more string, failure function.Failure) function.Scalar {
 			if err != nil {
 				return nil, err
 			} else if !coerce.FitsVariant(t, true) {
-				return nil, b.Mismatch(errCast, "srcType", `"VARIANT"`, "targetType", function.QuoteType(t))
+				return nil, b.Mismatch(errCast, "srcType", `"VARIANT"`, "targetType", types.QuoteType(t))
 			}
 			b.Args = b.Args[:2]
 			return t.AsNullable(), nil
@@ -204,7 +204,7 @@ func toObject() function.Scalar {
 		Args:    function.Args(function.Any),
 		ResultOf: func(b *function.Binding) (*types.Type, error) {
 			if t := b.Args[0].Type(); !t.IsNested() || !coerce.FitsVariant(t, true) {
-				return nil, b.Mismatch(errCast, "srcType", function.QuoteType(t), "targetType", `"VARIANT"`)
+				return nil, b.Mismatch(errCast, "srcType", types.QuoteType(t), "targetType", `"VARIANT"`)
 			}
 			return types.Variant, nil
 		},

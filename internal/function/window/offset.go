@@ -63,7 +63,7 @@ func takeIgnoreNulls(b *function.Binding, i int) error {
 	}
 	ignore, ok := function.Literal[bool](b.Args, i)
 	if !ok {
-		return b.NotFoldable(i, "ignoreNulls", function.QuoteType(types.Boolean))
+		return b.NotFoldable(i, "ignoreNulls", types.QuoteType(types.Boolean))
 	}
 	if b.Args, b.Labels = b.Args[:i], b.Labels[:i]; ignore {
 		b.IgnoreNulls = &ignore

@@ -3,10 +3,11 @@ package cluster
 import (
 	"iter"
 	"maps"
-	"slices"
 
 	"google.golang.org/grpc/mem"
 	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/firesteel-sql/firesteel/internal/hot"
 )
 
 // wireCodec spells the two messages of Pinot's server.proto, so that a block's memory can be reused.
@@ -46,7 +47,7 @@ func (wireCodec) Marshal(message any) (mem.BufferSlice, error) {
 // Unmarshal leaves out what it cannot read, and the stream then refuses the block.
 func (wireCodec) Unmarshal(data mem.BufferSlice, message any) error {
 	r := message.(*serverResponse)
-	*r = serverResponse{memory: slices.Grow(r.memory[:0], data.Len())[:data.Len()]}
+	*r = serverResponse{memory: hot.Sized(r.memory, data.Len())}
 	data.CopyTo(r.memory)
 	for number, value := range fields(r.memory) {
 		switch number {

@@ -75,8 +75,6 @@ var (
 		"There is no data source called <provider>.")
 	errEmptyPath = sqlerr.Define("INVALID_EMPTY_LOCATION", "42K05", sqlerr.IllegalArgument,
 		"The path cannot be empty.")
-	errDuplicateColumn = sqlerr.Define("COLUMN_ALREADY_EXISTS", "42711", sqlerr.Analysis,
-		"The column <columnName> already exists. Choose another name, or rename the other column.")
 )
 
 // access is what a read and a write both start from.
@@ -109,17 +107,10 @@ func newAccess(format string, given map[string]string, settings *conf.Settings) 
 	return a, err
 }
 
-func (a *access) fold(name string) string {
-	if a.settings.CaseSensitive {
-		return name
-	}
-	return strings.ToLower(name)
-}
-
 // find returns the position of the named column, or -1.
 func (a *access) find(schema types.Schema, name string) int {
-	name = a.fold(name)
-	return slices.IndexFunc(schema, func(f types.Field) bool { return a.fold(f.Name) == name })
+	name = a.settings.NameKey(name)
+	return slices.IndexFunc(schema, func(f types.Field) bool { return a.settings.NameKey(f.Name) == name })
 }
 
 // checkNames fails if two fields at any depth have one name.
@@ -127,9 +118,9 @@ func (a *access) checkNames(schema types.Schema) (err error) {
 	types.Struct(schema...).Contains(func(t *types.Type) bool {
 		seen := make(map[string]bool, len(t.Fields))
 		for _, f := range t.Fields {
-			name := a.fold(f.Name)
+			name := a.settings.NameKey(f.Name)
 			if seen[name] {
-				err = errDuplicateColumn.New("columnName", types.Quote(name))
+				err = types.ErrColumnExists.New("columnName", types.Quote(name))
 			}
 			seen[name] = true
 		}

@@ -196,7 +196,7 @@ func partitionValues(texts []string, column types.Field, settings *conf.Settings
 		out = vector.New(types.Null, len(texts))
 	} else if kind != types.KindString {
 		if !coerce.CanCast(types.String, column.Type, plan.Try) {
-			return nil, errPartitionType.New("type", `"`+column.Type.SQL()+`"`)
+			return nil, ErrPartitionType.New("type", types.QuoteType(column.Type))
 		}
 		kernel, err := cast.Kernel(coerce.Cast(plan.Null(types.String), column.Type, plan.Try, settings, sqlerr.Span{}))
 		if out = new(vector.Vector); err == nil {
@@ -209,9 +209,17 @@ func partitionValues(texts []string, column types.Field, settings *conf.Settings
 	values := make([]types.Value, len(texts))
 	for i, text := range texts {
 		if values[i] = out.Value(i); values[i] == nil && text != nullFolder {
-			return nil, errPartitionValue.New("value", "'"+text+"'", "dataType", `"`+column.Type.SQL()+`"`,
+			return nil, errPartitionValue.New("value", "'"+text+"'", "dataType", types.QuoteType(column.Type),
 				"columnName", types.Quote(column.Name))
 		}
 	}
 	return values, nil
 }
+
+// The conditions of columns that cannot partition a table.
+var (
+	ErrAllPartitions = sqlerr.Define("ALL_PARTITION_COLUMNS_NOT_ALLOWED", "KD005", sqlerr.Analysis,
+		"Cannot use all columns for partition columns.")
+	ErrPartitionType = sqlerr.Define("INVALID_PARTITION_COLUMN_DATA_TYPE", "0A000", sqlerr.Analysis,
+		"Cannot use <type> for a partition column.")
+)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/codec"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/source"
 	"github.com/firesteel-sql/firesteel/internal/store"
@@ -166,7 +167,7 @@ func (r *reader) openFile(p *piece) (err error) {
 		return err
 	}
 	if p.File.Size <= tinyFileBytes {
-		r.content = slices.Grow(r.content[:0], int(p.File.Size))[:p.File.Size]
+		r.content = hot.Sized(r.content, int(p.File.Size))
 		if n, err := r.file.ReadAt(r.content, 0); n < len(r.content) {
 			return readError(r.ctx, err, r.file.URI())
 		}

@@ -2,8 +2,8 @@ package file
 
 import (
 	"github.com/firesteel-sql/firesteel/internal/cast"
-	"github.com/firesteel-sql/firesteel/internal/function/misc"
 	"github.com/firesteel-sql/firesteel/internal/key"
+	"github.com/firesteel-sql/firesteel/internal/sparkhash"
 	"github.com/firesteel-sql/firesteel/internal/types"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -72,7 +72,7 @@ func (r *router) route(batch *vector.Batch, first int, outputs []*output) []*out
 
 func (r *router) assignBuckets(batch *vector.Batch) *vector.Vector {
 	r.buckets.Reset(types.Int, batch.Len)
-	misc.Murmur3(pick(nil, batch, r.write.bucketColumns), vector.Values[uint32](&r.buckets))
+	sparkhash.Murmur3(pick(nil, batch, r.write.bucketColumns), vector.Values[uint32](&r.buckets), sparkhash.Compiled)
 	count, buckets := int32(r.write.spec.Buckets.Count), vector.Values[int32](&r.buckets)
 	for i, hash := range buckets {
 		buckets[i] = (hash%count + count) % count

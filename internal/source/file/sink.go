@@ -124,15 +124,8 @@ func (s *Sink) forget(free bool) {
 	for _, out := range s.outputs {
 		out.held, s.encoded = nil, s.encoded+out.buffered()
 	}
-	if emptyBatch(s.held); free {
+	if s.held.Clear(); free {
 		s.held = vector.NewBatch(s.write.dataTypes())
-	}
-}
-
-func emptyBatch(b *vector.Batch) {
-	b.Len = 0
-	for _, column := range b.Columns {
-		column.Reset(column.Type, 0)
 	}
 }
 
@@ -155,7 +148,7 @@ func (s *Sink) encode(out *output, share int64) error {
 		if err := s.encodeRows(out, rows, vector.Identity(rows.Len), share); err != nil {
 			return err
 		}
-		if emptyBatch(rows); s.write.sortColumns != nil {
+		if rows.Clear(); s.write.sortColumns != nil {
 			rows = vector.NewBatch(s.write.dataTypes())
 		}
 	}

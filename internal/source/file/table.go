@@ -15,7 +15,6 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/datetime"
 	"github.com/firesteel-sql/firesteel/internal/source"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
-	"github.com/firesteel-sql/firesteel/internal/store"
 	"github.com/firesteel-sql/firesteel/internal/types"
 )
 
@@ -60,11 +59,6 @@ type table struct {
 	layouts    map[string]inspected // by path
 	statistics *source.Statistics
 	described  []dataFile // the files that statistics describes
-}
-
-type inspected struct {
-	entry  store.Entry
-	layout codec.Layout
 }
 
 // Open returns the table in the given files, folders and globs. A nil schema is
@@ -205,34 +199,6 @@ func (t *table) files(ctx context.Context) ([]dataFile, error) {
 	})
 }
 
-// setSchema adds the partition columns. One that the files hold too keeps its
-// place, and one that the user gave keeps its type and moves to the end.
-func (t *table) setSchema(schema types.Schema, given bool, names []string, texts [][]string) {
-	for i, name := range names {
-		column, at := types.Field{Name: name, Nullable: true}, t.find(schema, name)
-		if at >= 0 && given {
-			column = schema[at]
-			schema, at = slices.Delete(schema, at, at+1), -1
-		} else if strings.EqualFold(t.options.Get("spark.sql.sources.partitionColumnTypeInference.enabled", ""), "false") {
-			column.Type = types.String
-		} else {
-			column.Type = inferType(texts[i])
-			if column.Type == types.Timestamp && t.settings.LocalTimestamps() {
-				column.Type = types.TimestampNTZ
-			}
-		}
-		if at >= 0 {
-			schema[at] = column
-		} else {
-			schema = append(schema, column)
-		}
-	}
-	t.schema = schema
-	for _, name := range names {
-		t.partitionColumns = append(t.partitionColumns, t.find(schema, name))
-	}
-}
-
 // withPartitions gives the files their partition values, drops the empty ones, and looks into archives.
 func (t *table) withPartitions(ctx context.Context, files []dataFile, names []string, texts [][]string) ([]dataFile, error) {
 	if len(files) > 0 && !slices.EqualFunc(names, t.partitionColumns, func(name string, column int) bool {
@@ -254,148 +220,5 @@ func (t *table) withPartitions(ctx context.Context, files []dataFile, names []st
 	return t.withMembers(ctx, slices.DeleteFunc(files, func(file dataFile) bool { return file.Size == 0 }))
 }
 
-func (t *table) inferSchema(ctx context.Context, files []dataFile) (types.Schema, error) {
-	if format, ok := t.format.(codec.RowFormat); ok {
-		return t.inferFromRows(ctx, format, files)
-	}
-	merge, err := t.options.Bool("mergeSchema", false)
-	if err != nil {
-		return nil, err
-	}
-	if len(files) == 0 {
-		return nil, errNoSchema.New("format", t.title)
-	}
-	files = slices.SortedFunc(slices.Values(files), func(a, b dataFile) int { return strings.Compare(a.Path, b.Path) })
-	if merge {
-		if files, _, err = t.inspectAll(ctx, files); err != nil { // in parallel
-			return nil, err
-		}
-	}
-	var whole *types.Type
-	for i := 0; i < len(files) && (merge || whole == nil); i++ {
-		layout, err := t.inspect(ctx, files[i].Entry)
-		if t.ignoring.skips(err) {
-			continue
-		} else if err != nil {
-			return nil, err
-		}
-		schema, err := layout.Schema()
-		if err != nil {
-			return nil, err
-		} else if schema == nil { // as in the empty ORC files that Hive leaves
-			continue
-		}
-		next := types.Struct(schema...)
-		if whole != nil {
-			if next = t.merged(whole, next); next == nil {
-				return nil, errMerge.New("left", `"`+whole.SQL()+`"`, "right", `"`+types.Struct(schema...).SQL()+`"`)
-			}
-		}
-		whole = next
-	}
-	if whole == nil {
-		return nil, errNoSchema.New("format", t.title)
-	}
-	return whole.Fields, nil
-}
-
-// merged returns the type with the fields of both a and b, or nil if there is none.
-func (t *table) merged(a, b *types.Type) *types.Type {
-	if types.EqualIgnoringNulls(a, b) {
-		return a
-	}
-	if a.Kind != b.Kind || !a.IsNested() && (a.Kind != types.KindDecimal || a.Scale != b.Scale) {
-		return nil
-	}
-	both, ok := *a, true
-	merge := func(into **types.Type, other *types.Type) {
-		if other != nil {
-			*into = t.merged(*into, other)
-			ok = ok && *into != nil
-		}
-	}
-	both.Precision, both.Fields = max(a.Precision, b.Precision), slices.Clone(a.Fields)
-	merge(&both.Key, b.Key)
-	merge(&both.Elem, b.Elem)
-	for _, field := range b.Fields {
-		if at := t.find(a.Fields, field.Name); at < 0 {
-			both.Fields = append(both.Fields, field)
-		} else if ok {
-			merge(&both.Fields[at].Type, field.Type)
-		}
-	}
-	if !ok {
-		return nil
-	}
-	return &both
-}
-
 func (t *table) Name() string         { return t.name }
 func (t *table) Schema() types.Schema { return t.schema }
-
-// open opens the version of a file that was listed.
-func (t *table) open(ctx context.Context, entry store.Entry) (store.File, error) {
-	if strings.Contains(entry.Path, memberMark) {
-		return t.openMember(ctx, entry)
-	}
-	var file store.File
-	var err error
-	if objects, ok := t.store.(store.Objects); ok {
-		file, err = objects.OpenListed(ctx, entry)
-	} else {
-		file, err = t.store.Open(ctx, entry.Path)
-	}
-	if err != nil {
-		return nil, readError(ctx, err, t.store.URI(entry.Path))
-	}
-	if !file.Entry().Same(entry) {
-		return nil, errVanished.New("path", file.URI()).Because(file.Close())
-	}
-	return file, nil
-}
-
-// known returns the layout of a file that has been inspected, or nil.
-func (t *table) known(entry store.Entry) codec.Layout {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	if known := t.layouts[entry.Path]; known.entry.Same(entry) {
-		return known.layout
-	}
-	return nil
-}
-
-// inspect returns a file's layout, which is read once for each version of it.
-func (t *table) inspect(ctx context.Context, entry store.Entry) (codec.Layout, error) {
-	if layout := t.known(entry); layout != nil {
-		return layout, nil
-	}
-	file, err := t.open(ctx, entry)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	layout, err := t.format.Inspect(file)
-	if err != nil {
-		return nil, err
-	}
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	t.layouts[entry.Path] = inspected{entry, layout}
-	return layout, nil
-}
-
-// inspectAll returns the files that are not to be ignored, and their layouts.
-func (t *table) inspectAll(ctx context.Context, files []dataFile) (kept []dataFile, _ []codec.Layout, err error) {
-	layouts := make([]codec.Layout, len(files))
-	err = codec.InParallel(ctx, threads(t.store), len(files), func(i int) (err error) {
-		layouts[i], err = t.inspect(ctx, files[i].Entry)
-		return t.ignoring.unlessSkipped(err)
-	})
-	for i, layout := range layouts {
-		if layout != nil {
-			layouts[len(kept)] = layout
-			kept = append(kept, files[i])
-		}
-	}
-	return kept, layouts[:len(kept)], err
-}

@@ -30,12 +30,8 @@ var (
 		`Path <outputPath> already exists. Set mode as "overwrite" to replace it.`)
 	ErrWrite = sqlerr.Define("TASK_WRITE_FAILED", "58030", sqlerr.General,
 		"Cannot write to <path>.")
-	errAllPartitions = sqlerr.Define("ALL_PARTITION_COLUMNS_NOT_ALLOWED", "KD005", sqlerr.Analysis,
-		"Cannot use all columns for partition columns.")
 	errNoPartitionColumn = sqlerr.Define("_LEGACY_ERROR_TEMP_1155", "42703", sqlerr.Analysis,
 		"Partition column `<col>` not found in schema <schemaCatalog>.")
-	errPartitionType = sqlerr.Define("INVALID_PARTITION_COLUMN_DATA_TYPE", "0A000", sqlerr.Analysis,
-		"Cannot use <type> for a partition column.")
 	errBucketColumn = sqlerr.Define("INVALID_BUCKET_COLUMN", "42601", sqlerr.Analysis,
 		"Cannot bucket or sort by <columnName>: it must be a column that can be ordered, and no partition column.")
 )
@@ -158,9 +154,9 @@ func (w *Write) configure() (err error) {
 		case column < 0:
 			return errNoPartitionColumn.New("col", name, "schemaCatalog", types.Struct(schema...).String())
 		case slices.Contains(w.partitionColumns, column):
-			return errDuplicateColumn.New("columnName", types.Quote(w.fold(name)))
+			return types.ErrColumnExists.New("columnName", types.Quote(w.settings.NameKey(name)))
 		case schema[column].Type.InMicros().Layout() >= types.LayoutList, schema[column].Type.Kind == types.KindCalendarInterval, schema[column].Type.IsCollated():
-			return errPartitionType.New("type", `"`+schema[column].Type.SQL()+`"`)
+			return ErrPartitionType.New("type", types.QuoteType(schema[column].Type))
 		}
 		w.partitionColumns = append(w.partitionColumns, column)
 	}
@@ -171,7 +167,7 @@ func (w *Write) configure() (err error) {
 		}
 	}
 	if len(data) == 0 && len(schema) > 0 {
-		return errAllPartitions.New()
+		return ErrAllPartitions.New()
 	}
 	if w.bucketColumns, err = w.findBucketColumns(w.spec.Buckets.By); err != nil {
 		return err

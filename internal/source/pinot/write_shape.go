@@ -67,13 +67,9 @@ func (s *shape) arrange(dst, rows *vector.Batch) *vector.Batch {
 	return dst
 }
 
-func (s *shape) sameName(a, b string) bool {
-	return a == b || !s.spec.Settings.CaseSensitive && strings.EqualFold(a, b)
-}
-
 // column returns the column that an option names.
 func (s *shape) column(option, name string) (*segment.Column, error) {
-	at := slices.IndexFunc(s.spec.Columns, func(c segment.Column) bool { return s.sameName(c.Name, name) })
+	at := slices.IndexFunc(s.spec.Columns, func(c segment.Column) bool { return s.spec.Settings.SameName(c.Name, name) })
 	if at < 0 {
 		return nil, codec.ErrOption.New("option", option, "value", name, "expected", "among the columns "+strings.Join(s.schema.Names(), ", "))
 	}
@@ -168,7 +164,7 @@ func (s *shape) fromTable(schema *pinot.Schema, config *pinot.TableConfig, setti
 	for _, c := range all {
 		source := slices.Index(s.schema.Names(), c.Name)
 		if source < 0 {
-			source = slices.IndexFunc(s.schema, func(f types.Field) bool { return s.sameName(f.Name, c.Name) })
+			source = slices.IndexFunc(s.schema, func(f types.Field) bool { return s.spec.Settings.SameName(f.Name, c.Name) })
 		}
 		derived := c.Transform != "" || slices.ContainsFunc(config.Ingestion.TransformConfigs,
 			func(t struct{ ColumnName, TransformFunction string }) bool { return t.ColumnName == c.Name })
@@ -194,7 +190,7 @@ func (s *shape) checkAgainstTable() error {
 			return errWriteRefused.New("what", "take the option "+option+" with push", "remedy", "The table's schema and config decide it.")
 		}
 	}
-	if name := s.options.Get("timeColumnName", s.spec.TimeColumn); !s.sameName(name, s.spec.TimeColumn) {
+	if name := s.options.Get("timeColumnName", s.spec.TimeColumn); !s.spec.Settings.SameName(name, s.spec.TimeColumn) {
 		return codec.ErrOption.New("option", "timeColumnName", "value", name, "expected", "the table's, '"+s.spec.TimeColumn+"'")
 	}
 	if c, err := s.column("timeColumnName", s.spec.TimeColumn); err == nil {
