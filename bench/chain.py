@@ -1,15 +1,17 @@
 """A long chain of withColumn calls, asking for the columns after each: who spends the CPU time?"""
 
+import argparse
 import os
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from pyspark.sql.connect import functions
 from pyspark.sql.connect.session import SparkSession
 
+from bench.command import Outcome, positive
 from bench.engines.firesteel import server
 from bench.process import build_firesteel
 from bench.report import table
@@ -52,3 +54,12 @@ def markdown(chain: Chain) -> str:
     client, served = chain.client_seconds, chain.server_seconds
     row = [str(chain.calls), f"{client:.1f} s", f"{served:.1f} s", f"{served / client:.1%}"]
     return table(["calls", "client's CPU", "server's CPU", "server / client"], [row])
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--calls", type=positive, default=1000, help="default: %(default)s")
+
+
+def main(args: argparse.Namespace) -> Outcome:
+    figures = measure(args.calls, args.threads)
+    return Outcome(markdown(figures), asdict(figures))

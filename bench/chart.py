@@ -1,10 +1,13 @@
 """An SVG chart of the figures that runs wrote with --json: a panel for each run."""
 
+import argparse
 import json
 from html import escape
 from pathlib import Path
 from statistics import geometric_mean, median
 from typing import Any
+
+from bench.command import Outcome
 
 WIDTH, LABELS, BARS, LINE = 720, 130, 390, 24
 STYLE = """
@@ -57,3 +60,12 @@ def svg(paths: list[Path]) -> str:
             "</svg>",
         ]
     )
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", type=Path, nargs="+", metavar="FILE", help="what a suite's --json wrote")
+
+
+def main(args: argparse.Namespace) -> Outcome:
+    return Outcome(svg(args.files))

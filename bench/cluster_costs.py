@@ -1,12 +1,14 @@
 """What a cluster adds to Firesteel's own work: for a job, a stage, a task and a shuffled byte."""
 
+import argparse
 import sys
 import tempfile
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from bench import report
+from bench.command import Outcome, positive
 from bench.engines import cluster, firesteel
 from bench.engines.base import Setup
 from bench.engines.connect import client
@@ -86,3 +88,12 @@ def markdown(costs: Costs) -> str:
         "A gigabyte shuffled, which does not compress": costs.gigabyte,
     }
     return report.table(["", "CPU seconds"], ([name, f"{s:.3f}"] for name, s in rows.items()))
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--runs", type=positive, default=5, help="default: 5")
+
+
+def main(args: argparse.Namespace) -> Outcome:
+    figures = measure(args.threads, args.runs)
+    return Outcome(markdown(figures), asdict(figures))

@@ -1,12 +1,13 @@
 """Firesteel's fixed costs: starting, answering a trivial query, and sitting idle."""
 
+import argparse
 import statistics
 import subprocess
 import tempfile
 import time
 import uuid
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import grpc
@@ -14,6 +15,7 @@ from pyspark.sql.connect import proto
 from pyspark.sql.connect.client import DefaultChannelBuilder
 from pyspark.sql.connect.proto.base_pb2_grpc import SparkConnectServiceStub
 
+from bench.command import Outcome
 from bench.engines.firesteel import server
 from bench.process import build_firesteel, resident_memory
 from bench.report import megabytes, table
@@ -89,3 +91,12 @@ def markdown(latency: Latency) -> str:
         ["Idle server, resident", f"{megabytes(latency.idle_bytes)} MB"],
     ]
     return table(["what", "median"], rows)
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    """It has none."""
+
+
+def main(args: argparse.Namespace) -> Outcome:
+    figures = measure(args.threads)
+    return Outcome(markdown(figures), asdict(figures))

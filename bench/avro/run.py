@@ -1,5 +1,6 @@
 """Makes the files, times each engine on them, and checks the answers."""
 
+import argparse
 import os
 import shutil
 from contextlib import ExitStack
@@ -11,6 +12,14 @@ import pyarrow as pa
 from bench import answers, runner
 from bench.avro import polars
 from bench.avro.shapes import SHAPES
+from bench.command import (
+    Outcome,
+    add_data_option,
+    byte_count,
+    positive,
+    runs_by_engine,
+    several_tables,
+)
 from bench.engines.base import Engine
 from bench.files.datasets import ANSWER, database, quoted, size_of
 from bench.files.run import started
@@ -117,3 +126,22 @@ def _bound(data: Data, action: str, name: str, engine: Engine, checker: Engine) 
             shutil.rmtree(output, ignore_errors=True)
 
     return replace(engine, run=read if action == "read" else write)
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--size", type=byte_count, default="1GB", help="of each input (default: 1GB)")
+    add(
+        "--engines",
+        type=lambda text: text.split(","),
+        default="firesteel,sail,polars,spark",
+        help="default: %(default)s",
+    )
+    add("--runs", type=positive, default=3, help="default: 3")
+    add("--spark-runs", type=positive, default=1, metavar="RUNS", help="default: 1")
+    add_data_option(parser, "avro")
+
+
+def main(args: argparse.Namespace) -> Outcome:
+    runs = runs_by_engine(args)
+    return several_tables(measure(args.data.resolve(), args.size, runs, args.threads))

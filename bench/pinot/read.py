@@ -1,5 +1,6 @@
 """A full read of a Pinot table, and who spends the CPU time: Firesteel or Pinot."""
 
+import argparse
 import json
 import os
 import statistics
@@ -7,12 +8,13 @@ import sys
 import tempfile
 import time
 import urllib.request
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from bench.command import Outcome, positive
 from bench.engines.connect import client
 from bench.engines.firesteel import server
-from bench.process import ROOT, build_firesteel
+from bench.process import ROOT, build_firesteel, cpu_seconds
 from bench.report import table
 from bench.workload import Query
 
@@ -65,9 +67,9 @@ def measure(rows: int, runs: int, threads: int) -> Read:
         want, _ = run(Query("load", f"{sums} FROM ({source})", before=load))
         pids, samples = [pid, int(os.environ["PINOT_PID"])], []
         for _ in range(runs + 2):
-            before = [_cpu_seconds(p) for p in pids]
+            before = [cpu_seconds(p) for p in pids]
             got, seconds = run(Query("read", f"{sums} FROM t"))
-            spent = [_cpu_seconds(p) - start for p, start in zip(pids, before, strict=True)]
+            spent = [cpu_seconds(p) - start for p, start in zip(pids, before, strict=True)]
             if got.to_pylist() != want.to_pylist():
                 raise RuntimeError(f"read {got.to_pylist()}, but wrote {want.to_pylist()}")
             samples.append([seconds, *spent])
@@ -99,11 +101,6 @@ def _create_table() -> str:
     return name
 
 
-def _cpu_seconds(pid: int) -> float:
-    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
-
-
 def markdown(read: Read) -> str:
     share = read.firesteel_cpu / (read.firesteel_cpu + read.pinot_cpu)
     row = [f"{seconds:.2f} s" for seconds in (read.wall, read.firesteel_cpu, read.pinot_cpu)]
@@ -111,3 +108,14 @@ def markdown(read: Read) -> str:
         ["rows", "time", "Firesteel's CPU", "Pinot's CPU", "Firesteel's share"],
         [[f"{read.rows:,}", *row, f"{share:.0%}"]],
     )
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--rows", type=positive, default=10_000_000, help="default: 10 million")
+    parser.add_argument("--runs", type=positive, default=3, help="default: 3")
+
+
+def main(args: argparse.Namespace) -> Outcome:
+    restart_beside_pinot()
+    figures = measure(args.rows, args.runs, args.threads)
+    return Outcome(markdown(figures), asdict(figures))

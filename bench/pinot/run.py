@@ -1,5 +1,6 @@
 """Times both builders, each in a new process, and checks that their segments hold the same rows."""
 
+import argparse
 import json
 import os
 import shutil
@@ -7,10 +8,11 @@ import statistics
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from bench import runner
+from bench.command import Outcome, add_data_option, positive
 from bench.files.datasets import quoted
 from bench.pinot import events
 from bench.process import ROOT, build_firesteel, peak_memory
@@ -112,3 +114,16 @@ def markdown(results: dict[str, dict[str, Build]]) -> str:
         ]
     verdict = "The segments' rows DIFFER." if differing(results) else "All hold the same rows."
     return "\n".join([*lines, "", verdict])
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--rows", type=positive, default=10_000_000, help="default: %(default)s")
+    add("--runs", type=positive, default=3, help="of Firesteel; Pinot has one (default: 3)")
+    add_data_option(parser, "pinot")
+
+
+def main(args: argparse.Namespace) -> Outcome:
+    builds = measure(args.data.resolve(), args.rows, args.runs, args.threads)
+    figures = {name: {by: asdict(b) for by, b in pair.items()} for name, pair in builds.items()}
+    return Outcome(markdown(builds), figures, differing(builds))

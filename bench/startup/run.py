@@ -1,5 +1,6 @@
 """Times a new Python process on each engine."""
 
+import argparse
 import os
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import time
 from importlib.metadata import version
 from pathlib import Path
 
+from bench.command import Outcome, add_engine_options, one_table, positive, runs_by_engine
 from bench.process import LOOPBACK, ROOT, build_firesteel
 from bench.runner import Measurement, Results, show_progress
 
@@ -63,3 +65,12 @@ def measure(runs: dict[str, int], threads: int, tests: int) -> Results:
                     row[engine].fault = str(error)
         show_progress(name, row)
     return results
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add_engine_options(parser, "firesteel,sail,spark", 1)
+    parser.add_argument("--tests", type=positive, default=200, help="default: %(default)s")
+
+
+def main(args: argparse.Namespace) -> Outcome:
+    return one_table(measure(runs_by_engine(args), args.threads, args.tests))
