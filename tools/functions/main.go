@@ -25,7 +25,7 @@ const introduction = `# Functions
 <!-- Generated from the declarations by go generate ./internal/function/builtin. DO NOT EDIT. -->
 
 Functions have Spark's names, arguments and results, in SQL and in ` + "`pyspark.sql.functions`" + `. Each example
-is what follows ` + "`SELECT`" + `, in the time zone UTC. [Function notes](function-notes.md) lists the limits.
+is what follows ` + "`SELECT`" + `, in the time zone UTC. [Function notes](sql/function-notes.md) lists the limits.
 `
 
 // entry is one declaration, with all of its names.
