@@ -24,13 +24,14 @@ linters:
       rules:
         doors:
           files: ["**/internal/**", "!$test",
-            &doors "!**/internal/{connect,ingest,shell,web}/**"]
+            &doors "!**/internal/{connect,ingest,shell,web,cluster/spark}/**"]
           deny:
             - pkg: github.com/firesteel-sql/firesteel$
             - pkg: github.com/firesteel-sql/firesteel/internal/connect
             - pkg: github.com/firesteel-sql/firesteel/internal/ingest
             - pkg: github.com/firesteel-sql/firesteel/internal/shell
             - pkg: github.com/firesteel-sql/firesteel/internal/web
+            - pkg: github.com/firesteel-sql/firesteel/internal/cluster/spark # a client of Spark Connect
         session:
           files: ["**/internal/**", "!$test", *doors,
             &session "!**/internal/session/**"]
