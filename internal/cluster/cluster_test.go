@@ -157,6 +157,13 @@ func TestTasksSpill(t *testing.T) {
 	u.expect(sql, "SPILL_FAILED")
 }
 
+func TestATaskThatSpillsRepeatsItself(t *testing.T) {
+	u := newUser(t, t.TempDir(), &clustertest.Runner{Has: distribute.Capacity{Slots: 2, TaskMemory: 24 << 20}, Twice: true})
+	u.expect(`SELECT count(DISTINCT text), max(p) FROM (SELECT text, spark_partition_id() AS p FROM (SELECT /*+ REPARTITION(3) */ text FROM (
+		SELECT text, row_number() OVER (PARTITION BY id % 1000 ORDER BY text) AS n
+		FROM (SELECT id, repeat(md5(string(id)), 8) AS text FROM range(150000))) WHERE n > 0))`, "150000 2")
+}
+
 func TestAJoinThatSpillsKeepsItsTasksPartitionsApart(t *testing.T) {
 	u := newUser(t, t.TempDir(), &clustertest.Runner{Has: distribute.Capacity{Slots: 3, TaskMemory: 24 << 20, BroadcastBytes: 1 << 30}})
 	u.expect(`SELECT count(DISTINCT n), count(text) FROM (SELECT monotonically_increasing_id() AS n, text FROM range(0, 900000, 1, 3) a

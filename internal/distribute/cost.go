@@ -27,6 +27,8 @@ type size struct {
 	work          float64
 	// unique says that it must be computed just once: it has effects, or may differ each time.
 	unique bool
+	// fickle says that its rows depend on how it is cut, as a sum of doubles does.
+	fickle bool
 	splits []source.Split // of a portable scan
 }
 
@@ -52,11 +54,11 @@ func (c *cutter) size(n plan.Node) *size {
 	if known := c.sizes[n]; known != nil {
 		return known
 	}
-	s := &size{unique: slices.ContainsFunc(plan.Exprs(n), isSalted)}
+	s := &size{unique: slices.ContainsFunc(plan.Exprs(n), isSalted), fickle: isFickle(n)}
 	for _, input := range slices.Concat(plan.Inputs(n), plan.Subplans(n)) {
 		below := c.size(input)
 		s.read, s.largest = s.read+below.read, max(s.largest, below.largest)
-		s.work, s.unique = s.work+below.work, s.unique || below.unique
+		s.work, s.unique, s.fickle = s.work+below.work, s.unique || below.unique, s.fickle || below.fickle
 	}
 	switch n := n.(type) {
 	case *plan.Scan:
@@ -67,6 +69,8 @@ func (c *cutter) size(n plan.Node) *size {
 		if !n.FromEnd && n.Count >= 0 && passesEveryRow(n.Input) {
 			s.read = min(s.read, float64(n.Offset+n.Count)*width(n.Columns()))
 		}
+	case *plan.SharedScan:
+		s.unique = s.unique || s.fickle // its readers must see the same rows
 	case *plan.Apply, *plan.Observe:
 		s.unique = true
 	case *plan.Join, *plan.Aggregate, *plan.Sort, *plan.Window:
@@ -105,6 +109,35 @@ func passesEveryRow(n plan.Node) bool {
 	return len(plan.Inputs(n)) == 0 && len(plan.Subplans(n)) == 0
 }
 
+// isFickle reports whether an operator's rows, and not just their order, depend on the order of its input.
+func isFickle(n plan.Node) bool {
+	switch n := n.(type) {
+	case *plan.Limit, *plan.Window:
+		return true
+	case *plan.Sort:
+		if n.Top > 0 {
+			return true
+		}
+	case *plan.Aggregate:
+		if slices.ContainsFunc(n.Aggregates, func(item plan.Item) bool { return isOrderSensitive(item) || !isExact(item) }) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(plan.Exprs(n), plan.IsVolatile)
+}
+
+// isExact reports whether an aggregate surely gives the same digits however its states are merged.
+func isExact(item plan.Item) bool {
+	call := item.Expr.(*plan.AggregateCall)
+	switch call.Name {
+	case "count", "min", "max":
+		return true
+	case "sum", "avg":
+		return call.Result.Kind != types.KindDouble
+	}
+	return false
+}
+
 func isSalted(e plan.Expr) bool {
 	return plan.Any(e, func(e plan.Expr) bool {
 		call, ok := e.(*plan.Call)
@@ -130,6 +163,9 @@ func (c *cutter) isSlight(n plan.Node) bool {
 func (c *cutter) repeats(n plan.Node, d demand) bool {
 	s := c.size(n)
 	saved := s.work - s.work/float64(c.tasks)
+	if s.fickle && !c.isSlight(n) { // a twin elsewhere in the plan is cut, and they must agree
+		return false
+	}
 	return !s.unique && c.capacity.StageTime > 0 && saved < float64(c.capacity.StageTime)+shuffleTime*c.bytes(n, d)
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/plan/keyfilter"
 	"github.com/firesteel-sql/firesteel/internal/udf"
 )
 
@@ -41,6 +42,7 @@ func (c *cutter) cutOperator(original, n plan.Node, d demand) piece {
 	if volatile {
 		d.partitions, d.filters = true, nil
 	}
+	d.filters = keyfilter.Into(n, d.filters, func(f *keyFilter) *bool { return &f.fragile })
 	switch n := n.(type) {
 	case *plan.Scan:
 		c.sizes[n] = c.size(original)
@@ -99,7 +101,7 @@ func (c *cutter) inOneProcess(n plan.Node, d demand) (result piece) {
 func seesPartitions(n plan.Node) bool {
 	switch n := n.(type) {
 	case *plan.Apply:
-		if n.Form().SeesPartitions() {
+		if n.Form().SeesPartitions() || slices.ContainsFunc(n.Calls, func(call udf.Call) bool { return call.Volatile }) {
 			return true
 		}
 	case *plan.Sort:
@@ -139,6 +141,9 @@ func (c *cutter) cutStreaming(n plan.Node, d demand) piece {
 	case *plan.Apply:
 		if below.filters = nil; n.Form().Replaces() {
 			below.need = own
+		}
+		if n.Form() == udf.GroupMap || n.Form() == udf.Window { // it stays in its window's tasks, if it can
+			below.partitions = seesPartitions(n)
 		}
 		if slices.ContainsFunc(n.Calls, func(call udf.Call) bool { return call.Form != udf.Scalar }) {
 			return c.cut(input, below).unhashed().under(n)
@@ -204,7 +209,13 @@ func (c *cutter) cutRepartition(n *plan.Repartition, d demand) piece {
 		return p.under(n)
 	case n.Partitions == 1 || n.Coalesce && !p.spread:
 		return c.single(p, n.Input, below).under(n)
+	case n.Coalesce && p.interleaved: // what it merges must stay in order
+		p = c.byPartition(below.leaving(p))
 	}
-	s := c.stage(d.leaving(p.under(n)), ByPartition)
-	return piece{node: s.read(Exchange{}), spread: true, wholePartitions: true}
+	return c.byPartition(d.leaving(p.under(n)))
+}
+
+// byPartition returns a piece whose tasks have whole partitions, in order.
+func (c *cutter) byPartition(p piece) piece {
+	return piece{node: c.stage(p, ByPartition).read(Exchange{}), spread: true, wholePartitions: true}
 }

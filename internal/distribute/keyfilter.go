@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/plan/keyfilter"
 )
 
 // keyFilter says that a join above will drop every row whose column is not among the keys of
@@ -14,15 +15,16 @@ type keyFilter struct {
 	key      plan.Expr
 	original plan.Node // the right side, for estimates
 	rows     plan.Node // gives all of it in any task
+	fragile  bool      // see package keyfilter
 }
 
 func keyFilters(n *plan.Join, rows plan.Node) (filters []keyFilter) {
-	if !slices.Contains([]plan.JoinType{plan.InnerJoin, plan.SemiJoin, plan.RightJoin, plan.RightSemiJoin, plan.RightAntiJoin}, n.Type) {
+	if !keyfilter.DropsUnpairedLeft(n.Type) {
 		return nil
 	}
 	for _, key := range n.Keys {
 		if column, ok := key.Left.(*plan.Column); ok && !key.NullSafe && !plan.HasSubquery(key.Right) {
-			filters = append(filters, keyFilter{column, key.Right, n.Right, rows})
+			filters = append(filters, keyFilter{column: column, key: key.Right, original: n.Right, rows: rows})
 		}
 	}
 	return filters
@@ -33,7 +35,7 @@ func throughItems(filters []keyFilter, items []plan.Item) (below []keyFilter) {
 	for _, filter := range filters {
 		for _, item := range items {
 			if column, ok := item.Expr.(*plan.Column); ok && item.Column.ID == filter.column.ID {
-				below = append(below, keyFilter{column, filter.key, filter.original, filter.rows})
+				below = append(below, keyFilter{column, filter.key, filter.original, filter.rows, filter.fragile})
 			}
 		}
 	}
@@ -51,9 +53,10 @@ func splitFilters(n *plan.Join, filters []keyFilter) (left, right []keyFilter) {
 	if slices.Contains([]plan.JoinType{plan.InnerJoin, plan.RightJoin, plan.RightSemiJoin, plan.RightAntiJoin}, n.Type) {
 		right = throughItems(filters, plan.PassThrough(n.Right.Columns()))
 	}
+	equal := slices.DeleteFunc(slices.Clone(left), func(f keyFilter) bool { return f.fragile && !keyfilter.DropsUnpairedLeft(n.Type) })
 	for _, key := range n.Keys { // a filter on a left key holds for the equal right key too
 		if column, ok := key.Left.(*plan.Column); ok {
-			right = append(right, throughItems(left, []plan.Item{{Column: column, Expr: key.Right}})...)
+			right = append(right, throughItems(equal, []plan.Item{{Column: column, Expr: key.Right}})...)
 		}
 	}
 	return left, right

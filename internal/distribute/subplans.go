@@ -11,7 +11,8 @@ func (c *cutter) whole(n plan.Node) piece {
 			p.pinned = true
 		case *plan.Scan:
 			_, sent := n.Table.(*Leaf)
-			p.pinned = p.pinned || !sent
+			_, staged := n.Table.(*Exchange)
+			p.pinned = p.pinned || !sent && !staged
 		}
 	}, p.node)
 	return p
@@ -25,6 +26,9 @@ func (c *cutter) withLeaves(n plan.Node) plan.Node {
 			n = scan
 		}
 	case *plan.SharedScan:
+		if c.size(node).unique && !readsRounds(node) {
+			return c.single(c.cutShared(node, demand{}), node, demand{}).node
+		}
 		if c.uncut[node.Shared] == nil {
 			shared := &plan.Shared{Name: node.Shared.Name, Query: c.withLeaves(node.Shared.Query)}
 			c.uncut[node.Shared] = shared
@@ -34,6 +38,15 @@ func (c *cutter) withLeaves(n plan.Node) plan.Node {
 	return plan.MapSubqueries(plan.MapInputs(n, c.withLeaves), func(subquery *plan.Subquery) *plan.Subquery {
 		return plan.Edit(subquery, func(s *plan.Subquery) { s.Query = c.withLeaves(s.Query) })
 	})
+}
+
+// readsRounds reports whether n's rows depend on a recursion around it.
+func readsRounds(n plan.Node) (reads bool) {
+	plan.Walk(func(below plan.Node) {
+		round, ok := below.(*plan.LastRound)
+		reads = reads || ok && plan.RoundReaders(round.Loop)(n)
+	}, n)
+	return reads
 }
 
 // everywhere returns a piece that gives all of n's rows in each process that runs it, unless it is pinned.
@@ -81,7 +94,7 @@ type sharedKey struct {
 // cutShared makes a stage of a shared subplan, whose rows stay with their tasks.
 func (c *cutter) cutShared(n *plan.SharedScan, d demand) piece {
 	query := n.Shared.Query
-	key := sharedKey{n.Shared, d.partitions || c.size(query).unique}
+	key := sharedKey{n.Shared, d.partitions || c.size(n).unique}
 	p, ok := c.shared[key]
 	if !ok {
 		if p = c.exactly(query, demand{partitions: key.partitions}); p.pinned {

@@ -15,7 +15,8 @@ var errResultRows = sqlerr.Define("RESULT_ROWS_MISMATCH", "38000", sqlerr.Python
 	"The Python function <name> must give as many rows as it takes.")
 
 // startApply makes one run of a UDF's worker from each morsel. A UDF of
-// groups stands right above a window, whose morsels hold whole groups.
+// groups stands above a window, whose morsels hold whole groups. On a cluster the
+// window may be in an earlier stage, and then only a partition does.
 func (w *worker) startApply(node *plan.Apply, d demand) (*flow, error) {
 	form := node.Form()
 	if form.Replaces() {
@@ -28,7 +29,8 @@ func (w *worker) startApply(node *plan.Apply, d demand) (*flow, error) {
 		return nil, err
 	}
 	f, kept, positions := w.withValues(f, d.need, node.Args)
-	if form.SeesPartitions() || slices.ContainsFunc(node.Calls, func(c udf.Call) bool { return c.Volatile }) {
+	cutOff := (form == udf.GroupMap || form == udf.Window) && !standsOnWindow(node)
+	if cutOff || form.SeesPartitions() || slices.ContainsFunc(node.Calls, func(c udf.Call) bool { return c.Volatile }) {
 		f.wholePartitions()
 	}
 	task := &udf.Task{Calls: node.Calls, Output: plan.SchemaOf(&plan.Values{Output: node.Output})}
@@ -44,6 +46,12 @@ func (w *worker) startApply(node *plan.Apply, d demand) (*flow, error) {
 	}
 	f.columns, f.costly = slices.Concat(kept, node.Output), true
 	return f, nil
+}
+
+func standsOnWindow(node plan.Node) bool {
+	inputs := plan.Inputs(node)
+	_, isWindow := node.(*plan.Window)
+	return isWindow || len(inputs) == 1 && standsOnWindow(inputs[0])
 }
 
 // wholePartitions joins the morsels of each partition into one.

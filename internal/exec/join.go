@@ -8,6 +8,7 @@ import (
 	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/plan/keyfilter"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
 
@@ -49,7 +50,7 @@ func (w *worker) startJoin(node *plan.Join, d demand) (*flow, error) {
 	if err := j.build(w, right, inPairs.need, rightKeys); err != nil {
 		return nil, err
 	}
-	if dropsUnpairedLeft(j.Type) {
+	if keyfilter.DropsUnpairedLeft(j.Type) {
 		if !j.rightHasRows {
 			return noRows(node, d), nil
 		}
@@ -99,7 +100,7 @@ func (j *join) keyFilters(w *worker) []keyFilter {
 	var filters []keyFilter
 	for i, k := range j.Keys {
 		if column, ok := keyColumn(k.Left); ok && !k.NullSafe {
-			filters = append(filters, keyFilter{column, keys, i, rows})
+			filters = append(filters, keyFilter{column: column, index: keys, key: i, rows: rows})
 		}
 	}
 	return filters

@@ -5,6 +5,7 @@ import (
 
 	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/plan/keyfilter"
 )
 
 // keyFilter says that a join above will drop every row whose column is not among
@@ -15,6 +16,8 @@ type keyFilter struct {
 	index  filterSource
 	key    int // which of the index's keys
 	rows   int // in the index
+
+	fragile bool // see package keyfilter
 }
 
 // filterSource is a join's index, or its keys on disk, which may give a nil filter.
@@ -70,18 +73,10 @@ func splitFilters(node *plan.Join, filters []keyFilter) (left, right []keyFilter
 		onLeft := leftColumns[filter.column]
 		if onLeft && node.Type != plan.RightJoin {
 			left = append(left, filter)
-		} else if !onLeft && dropsUnpairedLeft(node.Type) && node.Type != plan.SemiJoin {
+		} else if !onLeft && keyfilter.DropsUnpairedLeft(node.Type) && node.Type != plan.SemiJoin {
 			right = append(right, filter)
 		}
 	}
-	return left, append(right, throughItems(left, equal)...)
-}
-
-// dropsUnpairedLeft reports whether a left row with no pair leaves no trace in a join's output.
-func dropsUnpairedLeft(t plan.JoinType) bool {
-	switch t {
-	case plan.InnerJoin, plan.SemiJoin, plan.RightJoin, plan.RightSemiJoin, plan.RightAntiJoin:
-		return true
-	}
-	return false
+	implied := slices.DeleteFunc(throughItems(left, equal), func(f keyFilter) bool { return f.fragile && !keyfilter.DropsUnpairedLeft(node.Type) })
+	return left, append(right, implied...)
 }

@@ -88,7 +88,8 @@ func (s *sortedRuns) addRun(w *worker, store *rowStore) error {
 	for out, compare := new(vector.Batch), key.Comparer(first.Type); len(rows) > 0; rows = rows[out.Len:] {
 		n := min(blockRows, len(rows))
 		if blocks == nil { // or else runs that are alike would all be sampled at the same places
-			n = 1 + rand.IntN(n)
+			place := vector.Values[int64](all.Columns[len(all.Columns)-1])[0] // the same in each attempt of a cluster's task
+			n = 1 + rand.New(rand.NewPCG(uint64(place), 0)).IntN(n)
 		}
 		if s.grouped {
 			n = sort.Search(n, func(i int) bool { return compare(first, int(rows[0]), first, int(rows[i])) != 0 })

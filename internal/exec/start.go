@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/plan"
+	"github.com/firesteel-sql/firesteel/internal/plan/keyfilter"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 	"github.com/firesteel-sql/firesteel/internal/vector"
 )
@@ -48,6 +49,7 @@ func (w *worker) startOperator(node plan.Node, d demand) (*flow, error) {
 	if err != nil {
 		return nil, err
 	}
+	d.filters = keyfilter.Into(node, d.filters, func(f *keyFilter) *bool { return &f.fragile })
 	switch node := node.(type) {
 	case *plan.Scan:
 		return w.startScan(node, d)

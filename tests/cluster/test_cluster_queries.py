@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from pyspark.errors import ArithmeticException, PythonException
-from pyspark.sql import Observation
+from pyspark.sql import Observation, Window
 from pyspark.sql import functions as F
 
 from tools import sql_cases
@@ -80,6 +80,22 @@ def test_python_udfs_run_on_the_workers(spark, coordinator, tmp_path):
 
     with pytest.raises(PythonException, match="ZeroDivisionError"):
         spark.range(3).select(F.udf(lambda n: 1 // n)("id")).collect()
+
+
+def test_a_python_function_gets_whole_groups_where_partitions_are_seen(spark):
+    rows = spark.range(400_000).withColumn("k", F.col("id") % 3)  # a group fills several blocks
+    counts = rows.groupBy("k").applyInPandas(
+        lambda g: g.groupby("k", as_index=False).count(), "k long, id long"
+    )
+    seen = counts.withColumn("r", F.rand(1)).collect()
+    assert sorted((row.k, row.id) for row in seen) == [(0, 133334), (1, 133333), (2, 133333)]
+
+    @F.pandas_udf("long", F.PandasUDFType.GROUPED_AGG)
+    def size(values):
+        return len(values)
+
+    sizes = rows.select(size(F.rand(1)).over(Window.partitionBy("k")).alias("n"))
+    assert sorted(row.n for row in sizes.distinct().collect()) == [133333, 133334]
 
 
 def test_local_data_caches_and_metrics(spark):

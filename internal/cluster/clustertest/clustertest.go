@@ -3,7 +3,9 @@ package clustertest
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/cluster"
@@ -12,6 +14,7 @@ import (
 
 // Runner is a [cluster.Runner] that is as awkward as a real one may be: it delivers blocks in any
 // order, and with Twice runs each task a second time, and drops the first attempt's blocks.
+// If a later stage reads them, the two attempts must agree.
 type Runner struct {
 	cluster.Host
 	Has   distribute.Capacity
@@ -33,7 +36,7 @@ func (r *Runner) Close() {}
 func (r *Runner) Run(ctx context.Context, job cluster.Job, receive func([]byte) error) error {
 	done := map[*cluster.Stage][]routed{}
 	for _, stage := range job {
-		if err := r.stage(ctx, stage, done); err != nil {
+		if err := r.stage(ctx, stage, false, done); err != nil {
 			return err
 		}
 		for _, out := range done[stage] {
@@ -45,12 +48,12 @@ func (r *Runner) Run(ctx context.Context, job cluster.Job, receive func([]byte) 
 	return nil
 }
 
-func (r *Runner) stage(ctx context.Context, stage *cluster.Stage, done map[*cluster.Stage][]routed) error {
+func (r *Runner) stage(ctx context.Context, stage *cluster.Stage, isRead bool, done map[*cluster.Stage][]routed) error {
 	if _, ok := done[stage]; ok {
 		return nil
 	}
 	for _, input := range stage.Inputs {
-		if err := r.stage(ctx, input.Stage, done); err != nil {
+		if err := r.stage(ctx, input.Stage, true, done); err != nil {
 			return err
 		}
 	}
@@ -58,7 +61,10 @@ func (r *Runner) stage(ctx context.Context, stage *cluster.Stage, done map[*clus
 	for task := range stage.Shares {
 		out, err := r.attempt(ctx, stage, task, done)
 		if err == nil && r.Twice {
-			out, err = r.attempt(ctx, stage, task, done)
+			first := out
+			if out, err = r.attempt(ctx, stage, task, done); err == nil && isRead && !reflect.DeepEqual(first, out) {
+				return errors.New("two attempts of a task gave other blocks")
+			}
 		}
 		if err != nil {
 			return cluster.UnmarshalError(cluster.MarshalError(err))

@@ -43,3 +43,11 @@ SELECT string(timestamp_seconds(id)), current_timezone() FROM facts
 SELECT id, spark_partition_id() FROM kept
 SELECT count(*) FROM kept JOIN facts USING (id)
 SELECT p, sum(id) FROM parts WHERE p IN (SELECT k FROM dims WHERE k < 2) AND p % 2 = 1 GROUP BY p
+WITH t AS (SELECT k, sum(sqrt(id)) AS total FROM facts GROUP BY k) SELECT count(*) FROM t a JOIN t b ON a.total = b.total
+WITH t AS (SELECT text, monotonically_increasing_id() AS n FROM (SELECT DISTINCT text FROM facts)) SELECT count(*) FROM t a JOIN t b USING (text) WHERE a.n != b.n
+WITH RECURSIVE t AS (SELECT text, rand(1) AS r FROM (SELECT DISTINCT text FROM facts)), walk(n, r) AS (SELECT 0, r FROM t WHERE text = md5('7') UNION ALL SELECT n + 1, r FROM walk WHERE n < 2) SELECT DISTINCT text FROM t JOIN walk USING (r)
+SELECT id, spark_partition_id() FROM (SELECT /*+ COALESCE(3) */ id FROM (SELECT id FROM facts UNION ALL SELECT -id FROM facts))
+SELECT id FROM facts WHERE (k, id) NOT IN (SELECT k, id FROM facts WHERE id % 7 > 0) ORDER BY id
+SELECT a.k, b.k, count(*) FROM facts a FULL JOIN dims b ON a.k = b.k AND id < 5 GROUP BY a.k, b.k ORDER BY ALL
+SELECT count(*) FROM facts a JOIN facts b ON array(upper(a.text) COLLATE UNICODE_CI) = array(b.text COLLATE UNICODE_CI)
+SELECT id FROM (SELECT id, rank() OVER (PARTITION BY k ORDER BY id DIV 50 DESC) AS r FROM facts) WHERE r <= 2 ORDER BY id

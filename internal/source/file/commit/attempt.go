@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"path"
 	"strings"
 	"sync"
@@ -48,14 +49,14 @@ func (t Ticket) Join(ctx context.Context, s store.Store) (Stage, error) {
 	if err := t.Check(ctx, s); err != nil { // so that a late attempt does not bring the folder back
 		return nil, err
 	}
-	return &attempt{ctx: ctx, store: s, folder: path.Join(t.Staging, attemptsFolder, uuid.NewString()), made: Receipt{}}, nil
+	return &attempt{ctx: ctx, store: s, staging: t.Staging, folder: path.Join(t.Staging, attemptsFolder, uuid.NewString()), made: Receipt{}}, nil
 }
 
 // attempt is a folder in another process's staging folder, which is deleted with that.
 type attempt struct {
-	ctx    context.Context
-	store  store.Store
-	folder string
+	ctx             context.Context
+	store           store.Store
+	staging, folder string
 
 	mutex sync.Mutex
 	made  Receipt
@@ -76,7 +77,14 @@ func (a *attempt) HandOver() (Receipt, error) { return a.made, nil }
 func (a *attempt) Ticket() Ticket             { return Ticket{} }
 func (a *attempt) Accept(Receipt) error       { return errJoined }
 func (a *attempt) Publish() error             { return errJoined }
-func (a *attempt) Close()                     {}
+
+// Close deletes the staging folder if the write has ended, since this attempt's files may have made it again.
+func (a *attempt) Close() {
+	ctx := context.WithoutCancel(a.ctx)
+	if _, err := a.store.Stat(ctx, a.staging+leaseFile); errors.Is(err, fs.ErrNotExist) {
+		_ = a.store.Remove(ctx, a.staging) // it is hidden, and the next write tries again
+	}
+}
 
 func (l *local) Ticket() Ticket             { return Ticket{l.Target, l.staging.path} }
 func (l *local) HandOver() (Receipt, error) { return nil, errors.ErrUnsupported }
