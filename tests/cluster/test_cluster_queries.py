@@ -8,6 +8,7 @@ import sys
 import tarfile
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -90,8 +91,8 @@ def test_a_python_function_gets_whole_groups_where_partitions_are_seen(spark):
     seen = counts.withColumn("r", F.rand(1)).collect()
     assert sorted((row.k, row.id) for row in seen) == [(0, 133334), (1, 133333), (2, 133333)]
 
-    @F.pandas_udf("long", F.PandasUDFType.GROUPED_AGG)
-    def size(values):
+    @F.pandas_udf("long")
+    def size(values: pd.Series) -> int:
         return len(values)
 
     sizes = rows.select(size(F.rand(1)).over(Window.partitionBy("k")).alias("n"))
