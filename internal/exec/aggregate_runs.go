@@ -48,11 +48,8 @@ func (p *partitioner) appendRuns(w *worker, runs []*stateRun, t *groupTable) ([]
 }
 
 func (p *partitioner) partition(state *vector.Batch, keys []*vector.Vector) *stateRun {
-	run := &stateRun{Batch: &vector.Batch{}}
+	run := &stateRun{Batch: emptyLike(state)}
 	order := p.sort(keys, state.Len, &run.starts)
-	for _, column := range state.Columns {
-		run.Columns = append(run.Columns, vector.New(column.Type, 0))
-	}
 	run.AppendRows(state, order)
 	return run
 }

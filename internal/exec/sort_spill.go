@@ -146,7 +146,7 @@ func (s *sortedRuns) precedes() func(b *vector.Batch, row int, at bound) bool {
 // ranges cuts the order where the first outer keys change, into ranges of about
 // the given bytes. Each is its two ends. One value that has more, or any if the
 // runs are grouped, gets a range of its own, with further bounds between its ends
-// where the first inner keys change.
+// where the first inner keys change. So does a value of those that has more, among its rows.
 func (s *sortedRuns) ranges(w *worker, outer, inner int, bytes int64) ([][]bound, error) {
 	samples, err := s.by.sort(w, s.firsts, s.account)
 	if err != nil {
@@ -180,8 +180,13 @@ func (s *sortedRuns) ranges(w *worker, outer, inner int, bytes int64) ([][]bound
 		own := []bound{start}
 		for piece := int64(0); len(value) > 0; {
 			peers, size := nextValue(&value, inner)
+			first := bound{row: int(peers[0]), keys: inner}
+			if outer < inner && len(peers) > 1 && size > bytes {
+				own, piece = append(s.cutAmong(append(own, first), peers, bytes), bound{first.row, inner, true}), 0
+				continue
+			}
 			if piece > 0 && piece+size > bytes {
-				own, piece = append(own, bound{row: int(peers[0]), keys: inner}), 0
+				own, piece = append(own, first), 0
 			}
 			piece += size
 		}
@@ -192,6 +197,19 @@ func (s *sortedRuns) ranges(w *worker, outer, inner int, bytes int64) ([][]bound
 		ranges = append(ranges, []bound{from, {after: true}})
 	}
 	return ranges, nil
+}
+
+// cutAmong appends a bound before one of some samples after about every so many bytes.
+func (s *sortedRuns) cutAmong(bounds []bound, samples []uint32, bytes int64) []bound {
+	var piece int64
+	for _, sample := range samples {
+		size := s.blocks[sample].Bytes
+		if piece > 0 && piece+size > bytes {
+			bounds, piece = append(bounds, bound{row: int(sample), keys: len(s.by.keys)}), 0
+		}
+		piece += size
+	}
+	return bounds
 }
 
 // rangeLoader is one worker's memory for the ranges that it sorts.

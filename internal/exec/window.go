@@ -257,6 +257,9 @@ func (m *windowMorsel) compute(i int, c plan.WindowCall) (err error) {
 	if kernel := m.worker.Functions.WindowKernel(c.Call); kernel != nil && beyond == (outerState{}) {
 		kernel(m.results.Columns[i], c.Call, m, args)
 		return nil
+	} else if m.worker.Functions.Window(c.Call.Name) != nil {
+		m.computePadded(m.results.Columns[i], c.Call, args, beyond)
+		return nil
 	}
 	if m.aggregates[i] == nil {
 		if m.aggregates[i], err = newFrameAggregate(m.worker, c.Call, m.account); err != nil {

@@ -37,7 +37,7 @@ type frameAggregate struct {
 }
 
 // outerState is the partial state of the rows that every frame has before those in
-// hand, and after them. Each is one row, or nil.
+// hand, and after them. Each is one row, or nil. For a [picker] it is some of those rows' arguments.
 type outerState struct{ before, after *vector.Batch }
 
 func newFrameAggregate(w *worker, call *plan.AggregateCall, account *memory.Account) (*frameAggregate, error) {

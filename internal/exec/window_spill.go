@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/firesteel-sql/firesteel/internal/function"
+	"github.com/firesteel-sql/firesteel/internal/hot"
 	"github.com/firesteel-sql/firesteel/internal/key"
 	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/plan"
@@ -34,7 +35,7 @@ func (x *windowing) spilled(w *worker, runs *sortedRuns, columns []*plan.Column,
 		m := newWindowMorsel(w, &own, kept)
 		return func(r int) (err error) {
 			if len(ranges[r]) > 2 {
-				return (&largePartition{windowMorsel: m, loader: loader, bounds: ranges[r]}).emit(next)
+				return (&largePartition{windowMorsel: m, loader: loader, bounds: ranges[r], peerKeys: inner}).emit(next)
 			}
 			if own.rows, err = loader.load(ranges[r][0], ranges[r][1]); err != nil {
 				return err
@@ -61,16 +62,18 @@ func (x *windowing) readsPeers(w *worker) bool {
 
 // largePartition computes the calls of one partition a piece at a time.
 //
-// A first pass counts each piece, and sums it up for the aggregates whose frames
-// are unbounded. Then each piece is computed together with as many of its
-// neighbours as its frames reach into, and told what lies outside those.
+// A first pass counts each piece, and sums it up for the calls whose frames are
+// unbounded, or end with many peers. Then each piece is computed together with as many
+// of its neighbours as its frames reach into, and told what lies outside those.
 type largePartition struct {
 	*windowMorsel
-	loader *rangeLoader
-	bounds []bound
+	loader   *rangeLoader
+	bounds   []bound
+	peerKeys int // how many of the sort's keys peers agree in
 
-	rowsBefore, peersBefore []uint32        // each piece, and then the end
-	states                  []*vector.Batch // for each such aggregate, a row for each piece
+	rowsBefore, peersBefore []uint32    // each piece, and then the end
+	summaries               []summaries // for each call
+	summed                  int64       // their bytes
 }
 
 func (p *largePartition) emit(next push) error {
@@ -90,7 +93,7 @@ func (p *largePartition) emit(next push) error {
 		case to < pieces && p.reaches(end-1, uint32(p.Len())):
 			ahead = 2*ahead + 1
 		default:
-			if err := p.computeWithin(from, to); err != nil {
+			if err := p.computeWithin(piece, from, to); err != nil {
 				return err
 			}
 			if err := p.send(int(first), int(end), next); err != nil {
@@ -100,7 +103,7 @@ func (p *largePartition) emit(next push) error {
 		}
 	}
 	p.outside, p.beyond = function.Outside{}, nil
-	return nil
+	return p.account.Resize(&p.summed, 0)
 }
 
 func (p *largePartition) load(from, to int) error {
@@ -109,31 +112,71 @@ func (p *largePartition) load(from, to int) error {
 	return err
 }
 
+// splitsPeers reports whether a bound lies among rows that tie. The pieces beside it then have no others.
+func (p *largePartition) splitsPeers(b bound) bool { return b.keys > p.peerKeys }
+
 func (p *largePartition) survey() error {
-	p.rowsBefore, p.peersBefore, p.states = []uint32{0}, []uint32{0}, make([]*vector.Batch, len(p.node.Calls))
-	for piece := range len(p.bounds) - 1 {
+	p.rowsBefore, p.peersBefore, p.summaries = []uint32{0}, []uint32{0}, make([]summaries, len(p.node.Calls))
+	p.bounds = slices.Clone(p.bounds)
+	hasTies := slices.ContainsFunc(p.bounds, p.splitsPeers)
+	for piece := 0; piece < len(p.bounds)-1; {
 		if err := p.load(piece, piece+1); err != nil {
 			return err
 		}
+		if p.Len() == 0 {
+			p.bounds = slices.Delete(p.bounds, piece, piece+1)
+			continue
+		}
 		p.rowsBefore = append(p.rowsBefore, p.rowsBefore[piece]+uint32(p.Len()))
-		p.peersBefore = append(p.peersBefore, p.peersBefore[piece]+uint32(len(p.Peers())-1))
+		p.peersBefore = append(p.peersBefore, p.peersBefore[piece]+uint32(len(p.Peers())-1-hot.One(p.splitsPeers(p.bounds[piece+1]))))
+		var size int64
 		for i, c := range p.node.Calls {
-			if p.worker.Functions.Window(c.Call.Name) != nil || !c.Frame.Lower.Unbounded && !c.Frame.Upper.Unbounded {
-				continue
-			}
-			args := &vector.Batch{Columns: arguments(c.Call, p.Len(), p.values), Len: p.Len()}
-			state, err := p.reduce(c.Call, args, 0, args.Len, function.Accumulator.Update)
+			summary, err := p.summarize(c, hasTies)
 			if err != nil {
 				return err
 			}
-			if p.states[i] == nil {
-				p.states[i] = state
-			} else {
-				p.states[i].Append(state)
+			if summary != nil {
+				const copies = 3 // are made of a picker's for each piece
+				size += copies * p.summaries[i].add(summary)
 			}
 		}
+		if err := p.account.Resize(&p.summed, size); err != nil {
+			return err
+		}
+		piece++
 	}
 	return nil
+}
+
+// summarize returns what a call needs of the piece in hand to compute others, or nil.
+func (p *largePartition) summarize(c plan.WindowCall, hasTies bool) (*vector.Batch, error) {
+	f, picker := c.Frame, p.pickerOf(c.Call)
+	goesFar := picker.fromRow || f.Lower.Unbounded || f.Upper.Unbounded || hasTies && f.Range && (f.Lower.Value == nil || f.Upper.Value == nil)
+	if !goesFar || picker.n == 0 && p.worker.Functions.Window(c.Call.Name) != nil {
+		return nil, nil
+	}
+	args := &vector.Batch{Columns: arguments(c.Call, p.Len(), p.values), Len: p.Len()}
+	if picker.n != 0 {
+		return picker.candidates(args), nil
+	}
+	return p.reduce(c.Call, args, 0, args.Len, function.Accumulator.Update)
+}
+
+// summaries is one call's rows for each piece.
+type summaries struct {
+	rows   *vector.Batch
+	starts []int // of each piece, and then the end
+}
+
+// add takes the next piece's rows, and returns the bytes of all.
+func (s *summaries) add(b *vector.Batch) int64 {
+	if s.rows == nil {
+		s.rows, s.starts = b, []int{0}
+	} else {
+		s.rows.Append(b)
+	}
+	s.starts = append(s.starts, s.rows.Len)
+	return s.rows.Size()
 }
 
 // reduce returns the partial state of one group, to which add has given some rows of b.
@@ -170,22 +213,55 @@ func (p *largePartition) reaches(row, edge uint32) bool {
 	})
 }
 
-// computeWithin computes the calls for the loaded pieces.
-func (p *largePartition) computeWithin(from, to int) (err error) {
-	pieces := len(p.bounds) - 1
-	p.outside = function.Outside{RowsBefore: p.rowsBefore[from], PeersBefore: p.peersBefore[from], RowsAfter: p.rowsBefore[pieces] - p.rowsBefore[to]}
-	p.beyond = make([]outerState, len(p.states))
-	for i, states := range p.states {
-		c := p.node.Calls[i]
-		if states != nil && c.Frame.Lower.Unbounded && err == nil {
-			p.beyond[i].before, err = p.reduce(c.Call, states, 0, from, function.Accumulator.Merge)
-		}
-		if states != nil && c.Frame.Upper.Unbounded && err == nil {
-			p.beyond[i].after, err = p.reduce(c.Call, states, to, pieces, function.Accumulator.Merge)
-		}
+// computeWithin computes the calls for the loaded pieces, though only one's results are right.
+func (p *largePartition) computeWithin(piece, from, to int) (err error) {
+	pieces, firstTied, endTied := len(p.bounds)-1, piece, piece+1
+	for p.splitsPeers(p.bounds[firstTied]) {
+		firstTied--
 	}
-	if err != nil {
-		return err
+	for p.splitsPeers(p.bounds[endTied]) {
+		endTied++
+	}
+	before := p.rowsBefore
+	p.outside = function.Outside{
+		RowsBefore: before[from], RowsAfter: before[pieces] - before[to], PeersBefore: p.peersBefore[from],
+		TiedBefore: before[from] - before[min(from, firstTied)], TiedAfter: before[max(to, endTied)] - before[to],
+	}
+	p.beyond = make([]outerState, len(p.summaries))
+	for i, c := range p.node.Calls {
+		reach := func(b plan.FrameBound, loaded, tied, all int) int {
+			switch {
+			case b.Unbounded:
+				return all
+			case c.Frame.Range && b.Value == nil:
+				return tied
+			}
+			return loaded
+		}
+		first, end := reach(c.Frame.Lower, from, firstTied, 0), reach(c.Frame.Upper, to, endTied, pieces)
+		if p.pickerOf(c.Call).fromRow {
+			first, end = 0, pieces
+		}
+		if p.beyond[i].before, err = p.summary(i, first, from); err != nil {
+			return err
+		}
+		if p.beyond[i].after, err = p.summary(i, to, end); err != nil {
+			return err
+		}
 	}
 	return p.computeAll()
+}
+
+// summary returns what call i needs of some pieces, or nil.
+func (p *largePartition) summary(i, from, to int) (*vector.Batch, error) {
+	s, call := p.summaries[i], p.node.Calls[i].Call
+	if s.rows == nil || from >= to {
+		return nil, nil
+	}
+	if picker := p.pickerOf(call); picker.n != 0 {
+		var rows vector.Batch
+		rows.Slice(s.rows, s.starts[from], s.starts[to]-s.starts[from])
+		return picker.candidates(&rows), nil
+	}
+	return p.reduce(call, s.rows, from, to, function.Accumulator.Merge)
 }

@@ -14,10 +14,11 @@ import (
 
 // place is a row of a sorted partition, whose columns are a key, a small number and a position.
 type place struct {
-	rows         []row
-	at           int
-	before, upTo int // the rows that sort before it, and those that do not sort after it
-	frame        []row
+	rows           []row
+	at             int
+	before, upTo   int // the rows that sort before it, and those that do not sort after it
+	distinctBefore int // the values that sort before it
+	frame          []row
 }
 
 // present returns the small numbers in the frame that are not null.
@@ -58,7 +59,7 @@ type windowCase struct {
 	value func(place) types.Value
 }
 
-const firstAggregate = 5
+const firstAggregate = 7
 
 var windowCases = []windowCase{
 	{"row_number", nil, func(p place) types.Value { return p.at + 1 }},
@@ -68,6 +69,10 @@ var windowCases = []windowCase{
 		earlier := place{frame: p.rows[:p.at]}.present()
 		return nth(earlier, len(earlier)-2)
 	}},
+	{"lead", smallAnd(intLiteral(5), plan.Null(types.Long), plan.Bool(true)), func(p place) types.Value {
+		return nth(place{frame: p.rows[p.at+1:]}.present(), 4)
+	}},
+	{"dense_rank", nil, func(p place) types.Value { return p.distinctBefore + 1 }},
 	{"nth_value", smallAnd(intLiteral(3), plan.Bool(true)), func(p place) types.Value { return nth(p.present(), 2) }},
 	{"last", smallAnd(plan.Bool(true)), func(p place) types.Value { return nth(p.present(), len(p.present())-1) }},
 	{"count", smallAnd(), func(p place) types.Value { return len(p.present()) }},
@@ -130,6 +135,7 @@ func (m windowModel) place(rows []row, at int) place {
 	p := place{rows: rows, at: at}
 	for i, r := range rows {
 		p.before, p.upTo = p.before+hot.One(m.compare(r, rows[at], 0) < 0), p.upTo+hot.One(m.compare(r, rows[at], 0) <= 0)
+		p.distinctBefore += hot.One(i > 0 && i <= at && m.compare(rows[i-1], r, 0) != 0)
 		side := func(offset int64) int {
 			if m.frame.Range {
 				return m.compare(r, rows[at], offset)

@@ -24,9 +24,13 @@ type Window struct {
 	Frame func(call *plan.AggregateCall) plan.Frame
 	// SkipsNulls lets a call say IGNORE NULLS. It then has a last argument of true.
 	SkipsNulls bool
-	// InPieces says that the kernel needs only a row's frame if that is bounded, and
-	// [WindowRows.Outside]. Nil means that it needs whole partitions.
-	InPieces func(call *plan.AggregateCall) bool
+	// InPieces says that the kernel needs only a row's frame if that is bounded,
+	// [WindowRows.Outside], and what Picks says. Otherwise it needs whole partitions.
+	InPieces bool
+	// Picks says which value of its first argument the kernel gives a row, if that may lie any
+	// number of rows away: the n-th of the frame or, where Frame is set, the n-th after the row.
+	// Otherwise n is 0.
+	Picks func(call *plan.AggregateCall) (n int64, skipNulls bool)
 	// ReadsPeers says that the kernel reads [WindowRows.Peers], whatever its frame.
 	ReadsPeers bool
 
@@ -51,8 +55,12 @@ type WindowRows interface {
 	Outside() Outside
 }
 
-// Outside counts the rest of a partition. A piece splits a run of peers only if no call reads them.
-type Outside struct{ RowsBefore, PeersBefore, RowsAfter uint32 }
+// Outside counts the rest of a partition.
+type Outside struct {
+	RowsBefore, RowsAfter uint32
+	PeersBefore           uint32 // the runs of peers that end before the piece
+	TiedBefore, TiedAfter uint32 // those of the rows that tie with its first row, and with its last
+}
 
 // Span is the rows from From up to To, which is no smaller. In a list of frames
 // neither ever decreases.
@@ -91,7 +99,7 @@ func (r *Registry) WindowKernel(call *plan.AggregateCall) WindowKernel {
 // WorksInPieces reports whether a call can be computed without all of a partition in memory.
 func (r *Registry) WorksInPieces(call *plan.AggregateCall) bool {
 	if f := r.windows[call.Name]; f != nil {
-		return f.InPieces != nil && f.InPieces(call)
+		return f.InPieces
 	}
 	return r.aggregates[call.Name].Accumulator != nil
 }

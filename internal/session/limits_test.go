@@ -43,6 +43,25 @@ func TestComputedValuesAreCharged(t *testing.T) {
 	}
 }
 
+func TestOnePartitionNeedNotFit(t *testing.T) {
+	engine, err := session.NewEngine(session.Options{MemoryLimit: 16 << 20})
+	if err != nil {
+		t.Fatal(err)
+	}
+	limited, unlimited := engine.NewSession(), newSession(t)
+	for _, call := range []string{
+		"rank() over (order by id % 2) + cume_dist() over (order by id % 2)",
+		"sum(v) over (order by id % 2 range between current row and unbounded following)",
+		"lag(v, 2) ignore nulls over (order by id) + lead(v, 1, id) ignore nulls over (order by id)",
+		"nth_value(v, 3) ignore nulls over (order by id % 2)",
+	} {
+		sql := "select sum(hash(id, w)) from (select id, " + call + " w from (select id, if(id % 50000 = 7, id, null) v from range(400000)))"
+		if got, want := outcome(t, limited, parse(t, limited, sql)), outcome(t, unlimited, parse(t, unlimited, sql)); got != want {
+			t.Errorf("%s: got %s, want %s", call, got, want)
+		}
+	}
+}
+
 func TestNestingDoesNotMultiply(t *testing.T) {
 	s := newSession(t)
 	for _, c := range []struct{ form, innermost, want string }{

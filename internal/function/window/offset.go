@@ -29,7 +29,13 @@ func shifted(name, side, want string, sign int64) function.Window {
 		ResultOf:   shiftedType,
 		Null:       func(b *function.Binding) bool { return plan.AnyNullable(b.Args[0], b.Args[2]) },
 		SkipsNulls: true,
-		InPieces:   func(call *plan.AggregateCall) bool { return len(call.Args) == 3 }, // unless it skips nulls
+		InPieces:   true,
+		Picks: func(call *plan.AggregateCall) (int64, bool) {
+			if len(call.Args) == 3 {
+				return 0, false
+			}
+			return distance(call), true
+		},
 		Frame: func(call *plan.AggregateCall) plan.Frame {
 			at := plan.FrameBound{Rows: distance(call)}
 			return plan.Frame{Lower: at, Upper: at}
@@ -114,8 +120,15 @@ var nthValue = function.Window{
 		}
 		return b.Format(b.Name)
 	},
+	InPieces: true,
+	Picks:    nthPick,
 	Kernel: func(out *vector.Vector, call *plan.AggregateCall, rows function.WindowRows, args []*vector.Vector) {
-		n, _ := function.Literal[int32](call.Args, 1)
-		function.PickInFrames(out, args[0], rows.Frames(), int64(n), len(args) > 2)
+		n, skipNulls := nthPick(call)
+		function.PickInFrames(out, args[0], rows.Frames(), n, skipNulls)
 	},
+}
+
+func nthPick(call *plan.AggregateCall) (int64, bool) {
+	n, _ := function.Literal[int32](call.Args, 1)
+	return int64(n), len(call.Args) > 2
 }

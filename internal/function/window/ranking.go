@@ -13,8 +13,6 @@ func rowsSoFar(*plan.AggregateCall) plan.Frame {
 	return plan.Frame{Lower: plan.FrameBound{Unbounded: true}}
 }
 
-func always(*plan.AggregateCall) bool { return true }
-
 var rowNumber = function.Window{
 	Name:     "row_number",
 	Doc:      "Returns the row's position in its partition, from 1.",
@@ -22,7 +20,7 @@ var rowNumber = function.Window{
 	Result:   types.Int,
 	Null:     function.NotNull,
 	Frame:    rowsSoFar,
-	InPieces: always,
+	InPieces: true,
 	Kernel: byPartition(func(_ *plan.AggregateCall, numbers []int32, before, _ int32) {
 		for i := range numbers {
 			numbers[i] = before + int32(i+1)
@@ -38,7 +36,7 @@ var ntile = function.Window{
 	ResultOf: ntileType,
 	Null:     function.NotNull,
 	Frame:    rowsSoFar,
-	InPieces: always,
+	InPieces: true,
 	Kernel: byPartition(func(call *plan.AggregateCall, buckets []int32, before, all int32) {
 		n, _ := function.Literal[int32](call.Args, 0)
 		size, larger := all/n, all%n
@@ -84,7 +82,14 @@ func byPeers[T int32 | float64](value func(peers) T) function.WindowKernel {
 		for p, end := range starts[1:] {
 			shift := outside.RowsBefore - starts[p]
 			for index := outside.PeersBefore; runs[0] < end; index, runs = index+1, runs[1:] {
-				x := value(peers{index, runs[0] + shift, runs[1] + shift, end + shift + outside.RowsAfter})
+				run := peers{index, runs[0] + shift, runs[1] + shift, end + shift + outside.RowsAfter}
+				if runs[0] == 0 {
+					run.from -= outside.TiedBefore
+				}
+				if runs[1] == end {
+					run.to += outside.TiedAfter
+				}
+				x := value(run)
 				for i := runs[0]; i < runs[1]; i++ {
 					values[i] = x
 				}
@@ -117,8 +122,8 @@ func ranking(name, doc, want string, result *types.Type, kernel function.WindowK
 		Null:       function.NotNull,
 		Label:      function.Named(strings.ToUpper(name)),
 		Frame:      rowsSoFar,
-		InPieces:   always,
 		ReadsPeers: true,
+		InPieces:   true,
 		Kernel:     kernel,
 	}
 }
@@ -132,6 +137,6 @@ var cumeDist = function.Window{
 	Frame: func(*plan.AggregateCall) plan.Frame {
 		return plan.Frame{Range: true, Lower: plan.FrameBound{Unbounded: true}}
 	},
-	InPieces: always,
+	InPieces: true,
 	Kernel:   byPeers(func(p peers) float64 { return float64(p.to) / float64(p.all) }),
 }
