@@ -45,6 +45,9 @@ func (w *worker) start(node plan.Node, d demand) (*flow, error) {
 }
 
 func (w *worker) startOperator(node plan.Node, d demand) (*flow, error) {
+	if err := w.ctx.Err(); err != nil { // a deep plan takes long to walk
+		return nil, err
+	}
 	node, err := w.withScalars(node)
 	if err != nil {
 		return nil, err

@@ -252,13 +252,19 @@ func (q *query) rowsFlow(columns []*plan.Column, all *vector.Batch, rows []uint3
 func (q *query) withValues(f *flow, need plan.ColumnSet, exprs []plan.Expr) (_ *flow, kept []*plan.Column, positions []int) {
 	kept, _ = keep(f.columns, need)
 	items := plan.PassThrough(kept)
+	byDigest := map[uint64][]int{}
+	for i, column := range kept {
+		digest := plan.Digest(column, true)
+		byDigest[digest] = append(byDigest[digest], i)
+	}
 	for _, e := range exprs {
-		position := slices.IndexFunc(items, func(item plan.Item) bool { return plan.SameExpr(item.Expr, e) })
-		if position < 0 {
-			position = len(items)
+		digest := plan.Digest(e, true)
+		at := slices.IndexFunc(byDigest[digest], func(i int) bool { return plan.SameExpr(items[i].Expr, e) })
+		if at < 0 {
+			at, byDigest[digest] = len(byDigest[digest]), append(byDigest[digest], len(items))
 			items = append(items, plan.Item{Column: &plan.Column{ID: -1, Field: types.Field{Type: e.Type()}}, Expr: e})
 		}
-		positions = append(positions, position)
+		positions = append(positions, byDigest[digest][at])
 	}
 	return q.project(f, items), kept, positions
 }

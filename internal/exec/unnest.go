@@ -15,7 +15,8 @@ import (
 func (w *worker) startUnnest(node *plan.Unnest, d demand) (*flow, error) {
 	below := d.reading(node.List).unfiltered()
 	if !plan.IsVolatile(node.List) {
-		below.filters = throughItems(d.filters, plan.PassThrough(node.Input.Columns()))
+		own := plan.SetOf(node.Output)
+		below.filters = slices.DeleteFunc(slices.Clone(d.filters), func(f keyFilter) bool { return own[f.column] })
 	}
 	f, err := w.start(node.Input, below)
 	if err != nil {

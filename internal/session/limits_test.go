@@ -159,6 +159,8 @@ func TestLargeStatements(t *testing.T) {
 		{"select c10000 from (select " + series("sum(id + #) c#", ",", 10_000) + " from range(2))", "20001"},
 		{"select sum(a) from (" + series("select sum(id) a from range(3) where id < #", " union all ", 2000) + ")", "5995"},
 		{"select c1, c1000 from (select " + series("count(distinct id % #) c#", ",", 1000) + " from range(5))", "1|5"},
+		{"select id from range(2) order by " + series("id + #", ",", 10_000), "0|1"},
+		{"select c3000 from range(1) " + series("lateral view explode(array(#)) as c#", " ", 3000), "3000"},
 		{series("select id + # from range(3)", " except ", 2000), "1"},
 		{first + series("c# as (select id + 1 id from c@ where id >= 0)", ",", 1000) + " select min(id) from c1000", "1000"},
 		{first + series("c# as (select id from c@ a join c@ b using (id))", ",", 40) + " select sum(id) from c40", "3"},
