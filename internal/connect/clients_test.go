@@ -14,7 +14,13 @@ import (
 
 // flood starts a query with endless rows, of which it reads one response.
 func (c *client) flood(ctx context.Context) {
-	request := c.request(sql("select a.id from range(1000000000000) a left join range(100000) b on a.id = xxhash64(b.id) where b.id is null"))
+	c.begin(ctx, "select a.id from range(1000000000000) a left join range(100000) b on a.id = xxhash64(b.id) where b.id is null")
+}
+
+// begin starts a reattachable query, and returns its id once it has read one response.
+func (c *client) begin(ctx context.Context, query string) string {
+	request := c.request(sql(query))
+	request.OperationId = new(uuid.NewString())
 	request.RequestOptions = []*pb.ExecutePlanRequest_RequestOption{{
 		RequestOption: &pb.ExecutePlanRequest_RequestOption_ReattachOptions{ReattachOptions: &pb.ReattachOptions{Reattachable: true}},
 	}}
@@ -24,6 +30,26 @@ func (c *client) flood(ctx context.Context) {
 	}
 	if err != nil {
 		c.tb.Fatal(err)
+	}
+	return request.GetOperationId()
+}
+
+func TestUnreadResultsAreReserved(t *testing.T) {
+	c := newClient(t, connect.Options{})
+	id := c.begin(t.Context(), "select id from range(1000000)")
+	const resultBytes = 8_000_000
+	for deadline := time.Now().Add(time.Minute); c.engine.Memory.Used() < resultBytes; time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("only %d bytes are reserved", c.engine.Memory.Used())
+		}
+	}
+	if _, err := c.ReleaseExecute(t.Context(), &pb.ReleaseExecuteRequest{SessionId: c.id, OperationId: id}); err != nil {
+		t.Fatal(err)
+	}
+	for deadline := time.Now().Add(time.Minute); c.engine.Memory.Used() > 0; time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("%d bytes remain", c.engine.Memory.Used())
+		}
 	}
 }
 

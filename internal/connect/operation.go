@@ -7,6 +7,7 @@ import (
 	"time"
 
 	pb "github.com/firesteel-sql/firesteel/internal/connect/sparkpb"
+	"github.com/firesteel-sql/firesteel/internal/memory"
 	"github.com/firesteel-sql/firesteel/internal/sqlerr"
 )
 
@@ -45,6 +46,8 @@ type operation struct {
 	buffer   []*pb.ExecutePlanResponse
 	released int // responses that came before the buffer
 	bytes    int
+	account  *memory.Account // pays for those bytes, until it is nil
+	reserved int64
 	done     bool
 	err      error
 	stream   int // the number of the latest stream
@@ -98,7 +101,25 @@ func (o *operation) offer(response *pb.ExecutePlanResponse) {
 func (o *operation) push(response *pb.ExecutePlanResponse) {
 	o.buffer, o.bytes = append(o.buffer, response), o.bytes+payload(response)
 	response.OperationId, response.ResponseId = o.id, strconv.Itoa(o.released+len(o.buffer))
+	o.reserve()
 	o.notify()
+}
+
+// reserve counts the buffer as memory in use, so that operators spill to make room for it.
+func (o *operation) reserve() {
+	if o.account != nil {
+		_ = o.account.Resize(&o.reserved, int64(o.bytes)) // the bytes are there already, and must reach the client
+	}
+}
+
+// close cancels an operation that no client can come back to.
+func (o *operation) close() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.cancel(); o.account != nil {
+		o.account.Release()
+		o.account = nil
+	}
 }
 
 // finish ends the responses with err, or else with last.
@@ -131,6 +152,7 @@ func (o *operation) abandonIfIdle(before time.Time) {
 	if !o.attached && o.lastUse.Before(before) {
 		o.cancel()
 		o.buffer, o.bytes, o.done, o.err = nil, 0, true, errAbandoned.New("handle", o.id)
+		o.reserve()
 	}
 }
 
@@ -171,6 +193,7 @@ func (o *operation) release(n int) {
 		o.bytes -= payload(o.buffer[0])
 		o.buffer[0], o.buffer = nil, o.buffer[1:]
 	}
+	o.reserve()
 	o.notify()
 }
 

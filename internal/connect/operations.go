@@ -62,7 +62,7 @@ func (s *operations) all() []*operation {
 }
 
 func (s *operations) remove(o *operation) {
-	o.cancel()
+	o.close()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.byID, o.id)
@@ -91,7 +91,7 @@ func (s *service) ExecutePlan(r *pb.ExecutePlanRequest, stream pb.SparkConnectSe
 		return err
 	}
 	defer s.sessions.leave(c)
-	o := &operation{id: r.GetOperationId(), tags: r.GetTags(), mostBytes: bufferedBytes(c.memory.Limit())}
+	o := &operation{id: r.GetOperationId(), tags: r.GetTags(), mostBytes: bufferedBytes(c.memory.Limit()), account: c.memory.Open("A result")}
 	if r.OperationId == nil {
 		o.id = uuid.NewString()
 	} else if uuid.Validate(o.id) != nil {
