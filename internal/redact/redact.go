@@ -26,9 +26,10 @@ const Hidden = "*********(redacted)"
 // credentials matches the keys of the credentials that Firesteel itself takes, which no setting reveals.
 const credentials = `(?i)authToken|store-?password|secret\.key|session\.token|encryption\.key`
 
-// inURLs finds a URL's password, and the parameters that grant access.
+// inURLs finds a URL's password, and the parameters that grant access. A password may have
+// slashes, as S3's keys do, unless what comes before the first could be a port.
 var inURLs = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`://[^\s/:@'"]*:([^\s/'"]+)@|[?&;](?i:[\w-]*(?:secret|password|token|signature|credential)|sig)=([^\s&;'"\])]+)`)
+	return regexp.MustCompile(`://[^\s/:@'"\[]*:([^\s/'"]+|\d*[^\s\d/'"][^\s'"@]*)@|[?&;](?i:[\w-]*(?:secret|password|token|signature|credential)|sig)=([^\s&;'"\])]+)`)
 })
 
 // Rules say what is secret. They are for one goroutine, and cheap to make.

@@ -47,6 +47,7 @@ func (r *Rules) inSQL(sql string) []span {
 		assigned  bool   // an equals sign follows key
 		setting   bool   // key follows SET
 		inOptions bool   // the statement has named a list of options
+		value     optionValue
 	)
 	for at := 0; at < len(sql); {
 		token, inner := scan(sql, at)
@@ -55,13 +56,18 @@ func (r *Rules) inSQL(sql string) []span {
 		if token == quoted {
 			at = min(at+1, len(sql))
 		}
+		if token == mark {
+			value.follow(text)
+		}
 		switch {
 		case token == blank:
+		case token == quoted && value.secretAt > 0 && sql[start] != '`':
+			secrets = append(secrets, inner)
 		case token == mark && text == "=" && setting:
-			value, _, _ := strings.Cut(sql[at:], ";")
-			value, _, _ = strings.Cut(value, "\n")
-			if assigned, setting = true, false; r.isSecret(key, "") || strings.Contains(key, ".") && r.isSecret("", value) {
-				secrets = append(secrets, span{at + len(value) - len(strings.TrimLeft(value, " ")), at + len(value)})
+			rest, _, _ := strings.Cut(sql[at:], ";")
+			rest, _, _ = strings.Cut(rest, "\n")
+			if assigned, setting = true, false; r.isSecret(key, "") || strings.Contains(key, ".") && r.isSecret("", rest) {
+				secrets = append(secrets, span{at + len(rest) - len(strings.TrimLeft(rest, " ")), at + len(rest)})
 			}
 			inOptions = true // a quoted value may go on past either end
 		case token == mark && (text == "=" || text == ">" && assigned):
@@ -72,6 +78,9 @@ func (r *Rules) inSQL(sql string) []span {
 		case key != "" && sql[start] != '`' && (token == quoted || assigned) && isOption(key, assigned, inOptions) && r.isSecret(key, valueIf(inOptions, text)):
 			secrets = append(secrets, inner)
 			assigned = false // the key stays, for a literal that continues this one
+			if inOptions && value.secretAt == 0 {
+				value.secretAt = value.depth
+			}
 		default:
 			inOptions = inOptions || token == word && namesOptions(text, sql[at:])
 			setting = strings.EqualFold(key, "set") || setting && !assigned
@@ -79,6 +88,26 @@ func (r *Rules) inSQL(sql string) []span {
 		}
 	}
 	return secrets
+}
+
+// optionValue finds the end of a secret that is an expression, all of whose strings are secret.
+type optionValue struct {
+	depth    int // of brackets
+	secretAt int // the depth of the secret option in hand, or 0
+}
+
+func (v *optionValue) follow(mark string) {
+	switch mark {
+	case "(":
+		v.depth++
+	case ")":
+		v.depth--
+	case ";":
+		v.depth = 0
+	}
+	if v.depth < v.secretAt || v.depth == v.secretAt && mark == "," {
+		v.secretAt = 0
+	}
 }
 
 // isOption tells an option from a comparison such as WHERE token = 'a'.
