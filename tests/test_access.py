@@ -48,7 +48,7 @@ def test_sigterm_lets_a_running_query_finish(binary, tmp_path):
     code = (
         "import time; from pyspark.sql import functions as F\n"
         "slow = F.udf(lambda: open('started', 'w').close() or time.sleep(1) or 'done')\n"
-        "print(spark.range(1).select(slow()).first()[0])"
+        "print(spark.range(1).select(slow()).first()[0], flush=True)"
     )
     with serving(binary, tmp_path) as (server, url):
         job = client(tmp_path, url, code)

@@ -35,7 +35,15 @@ func (s *sessions) admit() error {
 // Drain refuses new queries, and waits until clients have read all of the others' results, or ctx ends.
 func (s *Server) Drain(ctx context.Context) {
 	s.sessions.draining.Store(true)
-	for ticks := time.Tick(10 * time.Millisecond); s.sessions.busy(); {
+	// PySpark retries for minutes if its last acknowledgements go unanswered.
+	const linger = 500 * time.Millisecond
+	var lastBusy time.Time
+	for ticks := time.Tick(10 * time.Millisecond); ; {
+		if s.sessions.busy() {
+			lastBusy = time.Now()
+		} else if time.Since(lastBusy) > linger {
+			return
+		}
 		select {
 		case <-ctx.Done():
 			return
