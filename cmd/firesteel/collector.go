@@ -37,11 +37,11 @@ type pacer struct {
 }
 
 // pace lets a small heap grow fivefold between collections, and a large one
-// twofold. Each collection empties the buffer pools and stalls a worker, so
+// by a third. Each collection empties the buffer pools and stalls a worker, so
 // frequent ones cost a tenth of a scan's speed. For that reason too, a heap that
 // fills the limit is still left some room for garbage.
 func (p pacer) pace() {
-	const headroom, least, most, leastGarbage = 256 << 20, 100, 400, 24 << 20
+	const headroom, least, most, leastGarbage = 256 << 20, 33, 400, 24 << 20
 	live := int64(max(readMetric("/gc/heap/live:bytes"), 1))
 	if percent := int(min(max(100*headroom/live, least), most)); p.setsPercent && percent != p.lastPercent {
 		debug.SetGCPercent(percent)

@@ -199,6 +199,15 @@ func (j *join) markPaired(row uint32) {
 	}
 }
 
+// selectPaired fills rows with those of as many right rows, from first, that found a pair or did not. It returns their number.
+func (j *join) selectPaired(rows []uint32, first uint32, paired bool) (n int) {
+	for row := first; row < first+uint32(len(rows)); row++ {
+		rows[n] = row
+		n += hot.One(j.isPaired(row) == paired)
+	}
+	return n
+}
+
 // rightRows returns the right rows that found a pair, or those that did not, with
 // nulls for any left columns. It must run after the left side.
 func (j *join) rightRows(q *query, output []*plan.Column, paired bool) *flow {
@@ -209,12 +218,8 @@ func (j *join) rightRows(q *query, output []*plan.Column, paired bool) *flow {
 		}
 		var rows []uint32
 		emit := func(from, n int) error {
-			rows, out.Len = hot.Sized(rows, n), 0
-			for row := uint32(from); row < uint32(from+n); row++ {
-				rows[out.Len] = row
-				out.Len += hot.One(j.isPaired(row) == paired)
-			}
-			if out.Len == 0 {
+			rows = hot.Sized(rows, n)
+			if out.Len = j.selectPaired(rows, uint32(from), paired); out.Len == 0 {
 				return nil
 			}
 			for _, nulls := range out.Columns[:len(j.leftOutput)] {
